@@ -1,0 +1,1 @@
+"""Fitted models: arrays in, arrays out."""
