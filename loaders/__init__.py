@@ -1,5 +1,35 @@
 """Files to plain records and arrays."""
 
+from .arrays import NamedRows, read_array
+from .corpus import read_corpus
+from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
+from .frames import decode_picture
+from .pictures import Pictures
+from .ratings import Rating, read_ratings
+from .tags import read_tags
+from .triples import Triple, read_triples
+from .vectors import Vectors, read_vectors
+from .words import read_lines, read_words
 
-__all__ = ["GraphDSMError", "InputError"]
+__all__ = [
+    "Document",
+    "GraphDSMError",
+    "InputError",
+    "NamedRows",
+    "Pictures",
+    "Rating",
+    "Triple",
+    "Vectors",
+    "decode_picture",
+    "read_array",
+    "read_corpus",
+    "read_documents",
+    "read_lines",
+    "read_parallel",
+    "read_ratings",
+    "read_tags",
+    "read_triples",
+    "read_vectors",
+    "read_words",
+]

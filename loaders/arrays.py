@@ -1,0 +1,140 @@
+"""The user's own rows of features, from NumPy files or tables."""
+
+from __future__ import annotations
+
+import io
+import math
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from . import limits
+from .archives import Archive
+from .errors import InputError
+from .streams import PathLike, Stream, open_stream
+from .tables import Record, number, records
+
+
+class NamedRows(NamedTuple):
+    """A float32 matrix, and its rows' names if the file gives them."""
+
+    names: list[str] | None
+    matrix: np.ndarray
+
+
+def read_array(path: PathLike) -> NamedRows:
+    """Rows of finite numbers: a table that may start with a column of names, a .npy file, or a .npz with names."""
+    rows = load_rows(path)
+    if not (finite := np.isfinite(rows.matrix).all(axis=1)).all():
+        raise InputError(f"{path}, row {finite.argmin() + 1}: a value is NaN or infinite. Mend or remove the row.")
+    return rows
+
+
+def load_rows(path: PathLike) -> NamedRows:
+    """As ``read_array``, with any values."""
+    with open_stream(path) as stream:
+        magic = stream.peek(6)
+        if magic == b"\x93NUMPY":
+            arrays = [_npy(stream)]
+        elif magic.startswith(b"PK\x03\x04"):
+            arrays = _npz(path)
+        else:
+            return _table(stream)
+    matrices = [array for array in arrays if array.ndim == 2 and array.size and array.dtype.kind in "fiub"]
+    names = [array for array in arrays if array.ndim == 1 and array.dtype.kind == "U"]
+    if len(matrices) != 1 or len(names) > 1 or (names and len(names[0]) != len(matrices[0])):
+        raise InputError(f"{path} must hold one matrix of numbers and, in a .npz, one name a row as strings.")
+    check_size(path, *matrices[0].shape)
+    with np.errstate(all="ignore"):
+        return NamedRows(names[0].tolist() if names else None, matrices[0].astype(np.float32, order="C"))
+
+
+def check_size(path: PathLike, rows: int, dimensions: int) -> None:
+    """Refuse vectors beyond the limits."""
+    if dimensions > limits.VECTOR_DIMENSIONS:
+        raise InputError(
+            f"{path} has {dimensions:,} dimensions, and the limit is {limits.VECTOR_DIMENSIONS:,}. "
+            "Check that each vector has a line of its own."
+        )
+    if rows * dimensions > limits.VECTOR_VALUES:
+        raise InputError(
+            f"{path} has {rows:,} vectors of {dimensions:,} numbers, and the limit is {limits.VECTOR_VALUES:,} "
+            "numbers in all. Keep the commonest words only."
+        )
+
+
+def _npz(path: PathLike) -> list[np.ndarray]:
+    arrays = []
+    with closing(Archive(path)) as archive:
+        for name in archive.sizes:
+            if name.endswith(".npy"):
+                with archive.open(name) as member:
+                    arrays.append(_npy(Stream(member, archive.path / name)))
+    return arrays
+
+
+def _npy(stream: Stream) -> np.ndarray:
+    """Unlike ``np.load``, this takes memory for the data that is there and not for the shape that is claimed."""
+    header = io.BytesIO(stream.peek(1 << 14))
+    try:
+        first_version = np.lib.format.read_magic(header) == (1, 0)
+        read_header = np.lib.format.read_array_header_1_0 if first_version else np.lib.format.read_array_header_2_0
+        shape, fortran, dtype = read_header(header)
+    except Exception as error:  # The header is parsed as a Python literal, which fails in many ways.
+        raise InputError(f"{stream.name} is not a NumPy array. Write it with numpy.save.") from error
+    if dtype.hasobject:
+        raise InputError(f"{stream.name} holds Python objects, which are never unpickled. Save names as dtype=str.")
+    if len(shape) == 2:
+        check_size(stream.name, *shape)
+    stream.read(header.tell())
+    data, size = bytearray(), math.prod(shape) * dtype.itemsize
+    while len(data) < size and (piece := stream.read(min(size - len(data), 4 * limits.MB))):
+        data += piece
+    try:
+        return np.frombuffer(data, dtype).reshape(shape, order="F" if fortran else "C")
+    except ValueError:
+        raise InputError(f"{stream.name} is cut off. Write or copy it again.") from None
+
+
+def _table(stream: Stream) -> NamedRows:
+    names, rows = [], []
+    named = None
+    for position, record in enumerate(records(stream, lambda _: False)):
+        cells = _cells(record)
+        if position == 0 and _is_header(cells):
+            named = True if number(cells[0]) is None and cells[0] else None
+            continue
+        if named is None:
+            named = number(cells[0]) is None
+        values = [number(cell) for cell in cells[named:]]
+        check_size(stream.name, len(rows), len(values))
+        if None in values:
+            raise record.error(f"{cells[named + values.index(None)][:40]!r} is not a number. Mend or remove the row.")
+        if not values or (rows and len(values) != len(rows[0])):
+            raise record.error(f"this row has {len(values)} numbers, unlike the others. Mend or remove it.")
+        names.append(cells[0])
+        with np.errstate(over="ignore"):
+            rows.append(np.array(values, np.float32))
+    if not rows:
+        raise InputError(f"{stream.name} has no rows of numbers. Give a name and its numbers on each line.")
+    return NamedRows(names if named else None, np.stack(rows))
+
+
+def _cells(record: Record) -> list[str]:
+    """A row's cells; for JSON, its name and then the numbers of its list."""
+    cells = record.loose
+    if record.cells:
+        vector = next((value for value in record.cells.values() if isinstance(value, list)), [])
+        cells = [record.text("name", "word", "image", "id"), *map(record.as_text, vector)]
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells or [""]
+
+
+def _is_header(cells: list[str]) -> bool:
+    """Column names, or the numbers 0, 1, 2... that pandas writes for them."""
+    counted = len(cells) > 2 and cells[1:] == [str(i) for i in range(len(cells) - 1)]
+    return len(cells) > 1 and (
+        all(number(cell) is None for cell in cells[1:]) or (counted and cells[0] in ("", "word", "name", "image"))
+    )

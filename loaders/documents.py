@@ -1,0 +1,83 @@
+"""Texts in several languages: documents with pictures or labels, and sentence-aligned text."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from typing import NamedTuple
+
+from .errors import InputError
+from .streams import PathLike
+from .tables import key, read_table
+from .tags import IMAGE_COLUMNS, TEXT_COLUMNS
+
+_LANG_COLUMNS = ("lang", "language", "locale")
+_LABEL_COLUMNS = ("label", "class", "category")
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
+_NOT_LANGUAGES = {"id", "idx", "key", "url", "src", "tgt", "row", "num", "img", "tag", "ref", "uid"}
+
+
+class Document(NamedTuple):
+    """A text in one language. ``image`` is empty where a label alone aligns the documents."""
+
+    image: str
+    lang: str
+    text: str
+    name: str | None = None
+    label: str | None = None
+
+
+def read_documents(path: PathLike) -> list[Document]:
+    """Rows of ``image``, ``lang``, ``text`` and, optionally, ``name`` and ``label``."""
+    documents, empty = [], []
+    for record in read_table(path, lambda names: any(name in names for name in TEXT_COLUMNS) and len(names) > 1):
+        if not record.cells:
+            if len(record.loose) < 3 or not _LANGUAGE.fullmatch(_language(record.loose[1])):
+                raise record.error("expected the columns image, lang and text. Name them in a header row.")
+            record.cells.update(zip(("image", "lang", "text"), record.loose))
+            del record.loose[:3]
+        record.check_width()
+        for columns in (_LANG_COLUMNS, TEXT_COLUMNS):
+            if not record.column(columns):
+                raise record.error(f'there is no "{columns[0]}". A document needs image, lang and text.')
+        image, label = record.text(*IMAGE_COLUMNS), record.text(*_LABEL_COLUMNS)
+        if not image and not label:
+            raise record.error('there is no "image" and no "label". Give one of them, or remove the row.')
+        if not _LANGUAGE.fullmatch(lang := _language(record.text(*_LANG_COLUMNS))):
+            raise record.error(f"{lang[:40]!r} is not a language code. Use one such as en, de or pt-br.")
+        if not (texts := record.texts(*TEXT_COLUMNS)):
+            empty.append(record.place)
+        documents += [Document(image, lang, text, record.text("name") or None, label or None) for text in texts]
+    if not documents:
+        raise InputError(f"{path} holds no document with a text. Each row needs image, lang and text.")
+    if empty:
+        warnings.warn(f"{path}: left out {len(empty):,} rows with no text, the first at {empty[0]}.", stacklevel=2)
+    return documents
+
+
+def read_parallel(path: PathLike) -> list[dict[str, str]]:
+    """Rows of one sentence in several languages, each under its language code."""
+    rows = []
+    for record in read_table(path, lambda names: len(_languages(names)) > 1, naming=_language):
+        if not record.cells:
+            raise record.error("expected a header that names each column's language, such as en and de. Add one.")
+        record.check_width()
+        if isinstance(nested := record.cells.get("translation"), dict):
+            record.cells.update({_language(name): text for name, text in nested.items()})
+        langs = _languages(list(record.cells))
+        if "id" in record.cells and " " in record.text("id"):  # Indonesian, not an identifier
+            langs.append("id")
+        if len(row := {lang: text for lang in langs if (text := record.text(lang))}) > 1:
+            rows.append(row)
+    if not rows:
+        raise InputError(f'{path} has no row in two languages. Give rows such as {{"en": "a dog", "de": "ein Hund"}}.')
+    return rows
+
+
+def _language(code: str) -> str:
+    """A language code as networks hold it: "pt_BR" is ``pt-br``."""
+    return "-".join(key(part) for part in re.split("[-_]", code))
+
+
+def _languages(names: list[str]) -> list[str]:
+    return [name for name in names if _LANGUAGE.fullmatch(name) and name.split("-")[0] not in _NOT_LANGUAGES]

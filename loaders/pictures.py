@@ -1,0 +1,91 @@
+"""The pictures and videos of a folder, a zip or a tar file."""
+
+from __future__ import annotations
+
+import unicodedata
+import warnings
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Self
+
+from . import limits
+from .archives import Archive, parts
+from .errors import InputError
+from .streams import PathLike
+
+PICTURE_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"}
+PICTURE_SUFFIXES |= {".heic", ".heif", ".jp2", ".ppm", ".pgm", ".pbm"}
+PICTURE_SUFFIXES |= {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".ogv"}
+
+
+class Pictures:
+    """A collection of pictures. ``names`` holds their paths inside it, sorted. Threads may share it."""
+
+    def __init__(self, path: PathLike) -> None:
+        self._archive = archive = Archive(path)
+        self.path = archive.path
+        names = [name for name in archive.sizes if PurePosixPath(name).suffix.lower() in PICTURE_SUFFIXES]
+        self.names = [name for name in names if not archive.leads_outside(name)]
+        self._listed = set(self.names)
+        links = (
+            f"{path}: {len(names) - len(self.names):,} links lead outside the folder and are not followed. "
+            "Give the folder that holds the pictures themselves."
+        )
+        if not self.names:
+            self.close()
+            raise InputError(links if names else f"{path} holds no pictures or videos (.jpg, .png, .mp4 and the like).")
+        if len(names) > len(self.names):
+            warnings.warn(links, stacklevel=2)
+
+    def find(self, name: str) -> str | None:
+        """The one member that a table means by ``name``, or None.
+
+        Letter case, the form of accents and the kind of slash may differ, either side may have more leading
+        folders, and the extension may be left out.
+        """
+        if name in self._listed:
+            return name
+        steps = _folded(name)
+        if not steps or ".." in steps:
+            return None
+        whole, endings = self._index
+        wanted = "/".join(steps)
+        tails = ("/".join(steps[start:]) for start in range(1, len(steps)))
+        found = whole.get(wanted) or endings.get(wanted) or next((whole[tail] for tail in tails if tail in whole), [])
+        return found[0] if len(found) == 1 else None
+
+    def read(self, name: str) -> bytes:
+        """The bytes of a member."""
+        if name not in self._listed:
+            raise InputError(f"{self.path} has no picture called {name}. Check the name.")
+        if self._archive.sizes[name] > limits.PICTURE_BYTES:
+            raise InputError(f"{name} is over the limit of {limits.PICTURE_BYTES // limits.MB} MB. Make it smaller.")
+        with self._archive.open(name) as member:
+            return member.read(self._archive.sizes[name])
+
+    def close(self) -> None:
+        """Release the archive."""
+        self._archive.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """Members by whole path and by the path's endings, each with and without the extension."""
+        whole: dict[str, list[str]] = {}
+        endings: dict[str, list[str]] = {}
+        for name in self.names:
+            steps = _folded(name)
+            for start in range(len(steps)):
+                tail = "/".join(steps[start:])
+                for form in (tail, tail.rpartition(".")[0]):
+                    (endings if start else whole).setdefault(form, []).append(name)
+        return whole, endings
+
+
+def _folded(name: str) -> list[str]:
+    return parts(unicodedata.normalize("NFC", name.strip()).casefold())

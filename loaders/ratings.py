@@ -1,0 +1,116 @@
+"""People's ratings of word pairs, as they are published."""
+
+from __future__ import annotations
+
+import math
+import re
+import warnings
+from typing import NamedTuple
+
+from .errors import InputError
+from .streams import PathLike
+from .tables import Record, number, read_table
+
+_PAIRS = [(f"{stem}{a}", f"{stem}{b}") for stem in ("word", "w", "term", "item", "concept") for a, b in ("12", "ab")]
+_PAIRS += [("cue", "target"), ("prime", "target"), ("source", "target")]
+_SCORES = ("score", "simlex999", "humanmean", "mean", "average", "averagescore", "avg", "similarity", "sim")
+_SCORES += ("relatedness", "rating", "gold", "human")
+_MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?"}
+_PART_OF_SPEECH = re.compile(r"(?<=.)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)$", re.IGNORECASE)
+
+
+class Rating(NamedTuple):
+    """How alike people judged two words to be."""
+
+    word1: str
+    word2: str
+    score: float
+
+
+def read_ratings(path: PathLike) -> list[Rating]:
+    """The rated pairs, in order. Pairs with no score are left out, with a warning."""
+    table = [row for row in read_table(path, lambda names: bool(_pair(names))) if not _is_comment(row)]
+    named = bool(table and table[0].cells)
+    if not named:
+        table = _below_titles(table)
+        table = [Record(row.path, row.place, {str(i): cell for i, cell in enumerate(row.loose)}, []) for row in table]
+    if not table:
+        raise InputError(f"{path} holds no rated pairs. Each row needs two words and a number.")
+    first, second, score = _columns(table, named)
+    ratings, unrated = [], []
+    for row in table:
+        row.check_width()
+        word1, word2, cell = row.text(first), row.text(second), row.text(score)
+        if not word1 or not word2:
+            raise row.error("expected two words and a number. Mend or remove the row.")
+        if cell.lower() in _MISSING:
+            unrated.append(row.place)
+        elif (value := number(cell)) is None or not math.isfinite(value):
+            raise row.error(f"the score {cell[:40]!r} is not a number. Mend or remove the row.")
+        else:
+            ratings.append(Rating(word1, word2, value))
+    if not ratings:
+        raise InputError(f"{path} has no scores. Each row needs two words and a number.")
+    if unrated:
+        warnings.warn(
+            f"{path}: left out {len(unrated):,} pairs with no score, the first at {unrated[0]}.", stacklevel=2
+        )
+    return _without_parts_of_speech(ratings)
+
+
+def _pair(names: list[str]) -> tuple[str, str] | None:
+    return next((pair for pair in _PAIRS if set(pair) <= set(names)), None)
+
+
+def _is_comment(row: Record) -> bool:
+    first = str(next(iter(row.cells.values()), "")) if row.cells else "".join(row.loose[:1])
+    return bool(re.match(r"#+(\s|$)", first))
+
+
+def _below_titles(table: list[Record]) -> list[Record]:
+    """Drop what stands above the first row that has as many numbers and words as most rows."""
+
+    def shape(row: Record) -> list[bool]:
+        return [number(cell) is None for cell in row.loose[:3]]
+
+    rated = [row for row in table if sum(map(bool, row.loose)) > 2 and any(number(c) is not None for c in row.loose)]
+    if not rated:
+        return []
+    usual = shape(rated[len(rated) // 2])
+    start = next(row for row in rated if shape(row) == usual or shape(row)[2:] == usual[2:] == [False])
+    return table[table.index(start) :]
+
+
+def _columns(table: list[Record], named: bool) -> tuple[str, str, str]:
+    """The columns of the two words and of the score."""
+    sample = table[:200]
+    cells = {
+        name: filled
+        for name in table[0].cells
+        if (filled := [str(r.cells[name]) for r in sample if r.cells.get(name, "") != ""])
+    }
+    numeric = [name for name, column in cells.items() if 2 * sum(number(c) is not None for c in column) > len(column)]
+    textual = [name for name in cells if name not in numeric]
+    if len(textual) > 2:  # One-letter codes, such as the kind of relation, may come first.
+        textual = [name for name in textual if max(map(len, cells[name])) > 1] or textual
+    pair = _pair(list(table[0].cells)) or textual[:2]
+    if len(pair) < 2:
+        raise table[0].error("expected two words and a number. Name the columns word1, word2 and score.")
+    if score := table[0].column(_SCORES):
+        return pair[0], pair[1], score
+    order = list(table[0].cells)
+    numeric = [name for name in numeric if name not in pair]
+    after = [name for name in numeric if order.index(name) > order.index(pair[1])]
+    if not (candidates := after or numeric[::-1]):
+        raise table[0].error("there is no column of scores. Name the columns word1, word2 and score.")
+    if named and len(candidates) > 1:
+        raise table[0].error(f'several columns hold numbers ({", ".join(candidates[:3])}). Name the right one "score".')
+    return pair[0], pair[1], candidates[0]
+
+
+def _without_parts_of_speech(ratings: list[Rating]) -> list[Rating]:
+    """Turn sun-n into sun, if nearly every word has such a suffix: vitamin-a alone keeps its own."""
+    tagged = sum(bool(_PART_OF_SPEECH.search(word)) for rating in ratings for word in rating[:2])
+    if tagged < 0.9 * 2 * len(ratings):
+        return ratings
+    return [Rating(_PART_OF_SPEECH.sub("", a), _PART_OF_SPEECH.sub("", b), score) for a, b, score in ratings]

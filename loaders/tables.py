@@ -1,0 +1,214 @@
+"""The one reader of tables: delimited text, JSON Lines and JSON arrays, as a stream of records."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+import unicodedata
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any
+
+from . import limits
+from .errors import InputError
+from .streams import PathLike, Stream, lines, open_stream, suffix
+
+Line = tuple[int, str]
+HeaderTest = Callable[[list[str]], bool]
+
+JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
+_SEPARATORS = "\t;|,"
+_SAMPLE_LINES = 200
+_HEADER_WITHIN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A row. ``cells`` is keyed by column name (see ``key``), and ``loose`` holds the cells under no header."""
+
+    path: str
+    place: str
+    cells: dict[str, Any]
+    loose: list[str]
+
+    def error(self, problem: str) -> InputError:
+        """An error that names this row."""
+        return InputError(f"{self.path}, {self.place}: {problem}")
+
+    def column(self, names: Iterable[str]) -> str | None:
+        """The first of the names that this row has."""
+        return next((name for name in names if name in self.cells), None)
+
+    def text(self, *names: str) -> str:
+        """The cell under the first of the names that this row has; empty if there is none."""
+        return self.as_text(self.cells.get(self.column(names) or ""))
+
+    def texts(self, *names: str) -> list[str]:
+        """Like ``text``, for a cell that may hold a JSON list."""
+        value = self.cells.get(self.column(names) or "")
+        return [text for item in (value if isinstance(value, list) else [value]) if (text := self.as_text(item))]
+
+    def as_text(self, value: Any) -> str:
+        """A JSON value or a cell as trimmed text with composed accents."""
+        if isinstance(value, list | dict):
+            raise self.error("found a list or an object where a text belongs. Give a string.")
+        text = "" if value is None else str(value).strip()
+        if text.isascii():
+            return text
+        if re.search("[\ud800-\udfff]", text):
+            raise self.error("a \\u escape gives half a character. Mend or remove it.")
+        return unicodedata.normalize("NFC", text)
+
+    def check_width(self) -> None:
+        """Refuse cells beyond the header's last column: a separator inside a text has shifted them."""
+        if self.cells and any(self.loose):
+            raise self.error("there are more cells than column names. Put quotes around texts that hold a separator.")
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A column's name as it is matched: "Word 1" and "word_1" are both ``word1``."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).lower()
+
+
+def number(text: str) -> float | None:
+    """A cell's value, with a decimal point or comma; None if it is no number."""
+    try:
+        return None if "_" in text else float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        return None
+
+
+def read_table(path: PathLike, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:
+    """The records of a file; see ``records``."""
+    with open_stream(path) as stream:
+        yield from records(stream, is_header, naming)
+
+
+def records(stream: Stream, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:
+    """Yield the rows that are not empty.
+
+    The header is the first row near the top whose names pass ``is_header``; titles above it are dropped.
+    """
+    source: Iterator[Line] = (line for line in lines(stream) if not line[1].startswith("```"))
+    head = list(islice(source, _SAMPLE_LINES))
+    filled = [text for _, text in head if text.strip()]
+    if not filled and not any(text.strip() for _, text in source):
+        raise InputError(f"{stream.name} is empty. Check the path, or export the file again.")
+    if not filled:
+        raise InputError(f"{stream.name} starts with {_SAMPLE_LINES} empty lines. Remove them.")
+    source = chain(head, source)
+    if suffix(stream.name) in JSON_SUFFIXES or _JSON_START.match(filled[0]):
+        for place, item in _json_items(stream.name, source):
+            if not isinstance(item, dict):
+                raise InputError(f'{stream.name}, {place}: expected an object such as {{"text": "..."}}.')
+            yield Record(stream.name, place, {naming(name): value for name, value in item.items()}, [])
+    else:
+        yield from _delimited(stream.name, _rows(stream.name, source, _separator(filled)), is_header, naming)
+
+
+def _json_items(path: str, source: Iterator[Line]) -> Iterator[tuple[str, Any]]:
+    first, text = next(line for line in source if line[1].strip())
+    if text.lstrip().startswith("{") and text.rstrip().endswith("}"):
+        for line, item in chain([(first, text)], source):
+            if item.strip():
+                yield f"line {line}", _parse_json(path, line, item)
+        return
+    pieces, size = [text], 0
+    for _, text in source:
+        pieces.append(text)
+        if (size := size + len(text) + 1) > limits.JSON_BYTES:
+            raise InputError(f"{path} is over the limit of {limits.JSON_BYTES // limits.MB} MB. Use JSON Lines.")
+    whole = _parse_json(path, first, "\n".join(pieces))
+    for position, item in enumerate(whole if isinstance(whole, list) else [whole], 1):
+        yield f"record {position}", item
+
+
+def _parse_json(path: str, line: int, text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {line + error.lineno - 1}, column {error.colno}: not valid JSON ({error.msg}). Mend it."
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path}, line {line}: the JSON is nested too deeply or a number is too long.") from None
+
+
+def _separator(sample: list[str]) -> str | None:
+    """The separator that splits the most lines, and most evenly; None for white space."""
+    sample = [re.sub(r'"[^"\t]*"', "", text[:10_000]) for text in sample if not text.startswith("#")] or sample
+
+    def merit(separator: str) -> tuple[int, int]:
+        counts = Counter(count for text in sample if (count := text.count(separator)))
+        return counts.total(), max(counts.values(), default=0)
+
+    if 2 * merit("\t")[0] >= len(sample):
+        return "\t"
+    best = max(_SEPARATORS, key=merit)
+    spaced = sum(len(text.split()) > 1 for text in sample)
+    if best == "," and all(re.fullmatch(r"[^,]+\s[^,]+\s-?\d+(,\d+)?\s*", text) for text in sample[1:] or sample):
+        return None
+    return best if 2 * merit(best)[0] >= spaced else None
+
+
+def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    delimiter = separator or " "
+    opens_quote = re.compile(f'(^|{re.escape(delimiter)}) ?"').search
+    put_back: deque[Line] = deque()
+
+    def take() -> Line | None:
+        return put_back.popleft() if put_back else next(source, None)
+
+    def continued(taken: list[Line]) -> Iterator[str]:
+        yield taken[0][1].strip(" ") + "\n"
+        while separator and (following := take()):
+            taken.append(following)
+            yield following[1].rstrip(" ") + "\n"
+
+    while current := take():
+        line, text = current
+        cells = text.split(separator)
+        if '"' in text and opens_quote(text):
+            taken = [current]
+            try:
+                quoted = next(csv.reader(continued(taken), delimiter=delimiter, skipinitialspace=True, strict=True))
+            except csv.Error:
+                quoted = []
+            # Programs write tab-separated text with no quoting, where a quote is an ordinary character.
+            if quoted and not (separator == "\t" and any("\t" in cell and "\n" in cell for cell in quoted)):
+                cells = quoted
+            elif separator in ("\t", "|", None):
+                put_back.extendleft(reversed(taken[1:]))
+            else:
+                raise InputError(f"{path}, line {line}: a quoted cell is not closed. Double any quote inside a cell.")
+        cells = [cell.strip() for cell in cells]
+        if any(cells):
+            yield line, cells
+
+
+def _delimited(
+    path: str, rows: Iterator[tuple[int, list[str]]], is_header: HeaderTest, naming: Callable[[str], str]
+) -> Iterator[Record]:
+    top = list(islice(rows, _HEADER_WITHIN))
+    header: list[str] = []
+    names: list[str] = []
+    for position, (line, cells) in enumerate(top):
+        if is_header(found := [naming(cell) for cell in cells]):
+            header, top = cells, top[position + 1 :]
+            names = [name if name and name not in found[:i] else f"{name}#{i}" for i, name in enumerate(found)]
+            while names[-1].startswith("#"):
+                names.pop()
+            if not top and position + 1 < _HEADER_WITHIN:
+                raise InputError(f"{path}, line {line}: there are no rows below the header. Export the file again.")
+            break
+    padding = [""] * len(names)
+    for line, cells in chain(top, rows):
+        if cells != header:
+            yield Record(path, f"line {line}", dict(zip(names, cells + padding)), cells[len(names) :])

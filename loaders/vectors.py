@@ -1,0 +1,209 @@
+"""Word vectors: word2vec text and binary, GloVe and fastText's .vec."""
+
+from __future__ import annotations
+
+import re
+import statistics
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import compress, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from . import limits
+from .archives import Archive, is_archive
+from .arrays import check_size, load_rows
+from .errors import InputError
+from .streams import PathLike, Stream, blocks, open_stream, suffix
+
+Batch = tuple[list[str], np.ndarray, Sequence[int]]
+"""Words, their vectors and their places in the file."""
+
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)")
+_STRAY_VALUE = re.compile(rb" (-?\d\.\d{3,}(e.\d+)?|-\d\.\d+)$")
+_MODELS = {
+    b"\xba\x16\x4f\x2f": "a fastText model. Give its .vec file",
+    b"\x80": "a Python pickle, which is never opened. In gensim, write it with save_word2vec_format",
+}
+_BLOCK_BYTES = 16 * limits.MB
+_LONGEST_WORD = 1000
+
+
+class Vectors(NamedTuple):
+    """Distinct words with their float32 rows, and the words left out, each with the reason."""
+
+    words: list[str]
+    matrix: np.ndarray
+    skipped: dict[str, str]
+
+
+def read_vectors(path: PathLike) -> Vectors:
+    """Read a file of vectors, telling its form from its content. Of a repeated word the first vector wins."""
+    if suffix(path) in (".csv", ".npz", ".npy", ".jsonl"):
+        names, matrix = load_rows(path)
+        if names is None:
+            raise InputError(f"{path} has numbers but no words. Start each row with its word.")
+        return _collect(path, iter([(names, matrix, range(1, len(names) + 1))]), "row", None)
+    if not is_archive(path):
+        with open_stream(path) as stream:
+            return _read(stream)
+    with closing(Archive(path)) as archive:
+        files = [name for name in archive.sizes if suffix(name) in (".vec", ".txt", ".bin")]
+        if len(files) != 1:
+            raise InputError(f"{path} holds {len(files)} files of vectors. Unpack it and name the one to use.")
+        with archive.open(files[0]) as member:
+            return _read(Stream(member, archive.path / files[0]))
+
+
+def _read(stream: Stream) -> Vectors:
+    head = stream.peek(1 << 16)
+    for magic, kind in _MODELS.items():
+        if head.startswith(magic):
+            raise InputError(f"{stream.name} is {kind}.")
+    if not (header := _HEADER.match(head)):
+        return _collect(stream.name, _text_batches(stream, 0), "line", None)
+    promised, dimensions = map(int, header.groups())
+    check_size(stream.name, promised, dimensions)
+    if not dimensions:
+        raise InputError(f"{stream.name}, line 1: the vectors have 0 dimensions. Mend the header.")
+    if _is_binary(head[header.end() :], dimensions):
+        stream.read(header.end())
+        return _collect(stream.name, _binary_batches(stream, dimensions), "entry", promised)
+    return _collect(stream.name, _text_batches(stream, dimensions), "line", promised)
+
+
+def _is_binary(body: bytes, dimensions: int) -> bool:
+    """Whether the first word is followed by raw floats rather than by digits."""
+    first = next(filter(None, body.splitlines()), b"")
+    if re.search(rb"\s[-+.\deE]*\d\s*$", first) and len(first.split()) > min(dimensions, 1000):
+        return False
+    values = body.partition(b" ")[2][: 4 * dimensions]
+    return bool(
+        re.search(
+            rb"[\x00-\x08\x0e-\x1f\x80-\xff]",
+            values.partition(b"\n")[0] if first.isascii() and first.count(b" ") > 1 else values,
+        )
+    )
+
+
+def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int | None) -> Vectors:
+    words: dict[str, None] = {}
+    skipped: dict[str, str] = {}
+    repeats: list[str] = []
+    data, found = bytearray(), 0
+    for names, matrix, places in batches:
+        found += len(names)
+        check_size(path, found, matrix.shape[1])
+        finite = np.isfinite(matrix).all(axis=1)
+        keep = (finite & matrix.any(axis=1)).tolist()
+        for row, word in enumerate(names):
+            if word in words:
+                repeats.append(f"{word!r} at {unit} {places[row]}")
+                keep[row] = False
+            elif not word.strip():
+                skipped[word], keep[row] = "the word is only white space", False
+            elif keep[row]:
+                words[word] = None
+            else:
+                skipped[word] = "the vector is all zeros" if finite[row] else "the vector has NaN or infinite values"
+        data += np.ascontiguousarray(matrix if all(keep) else matrix[keep]).data
+    if promised not in (None, found):
+        cure = "It is probably cut off: download it again" if found < (promised or 0) else "Mend the first line"
+        raise InputError(f"{path}: {promised:,} words promised, {found:,} found. {cure}.")
+    if not words:
+        raise InputError(f"{path} holds no usable vectors. Each line needs a word and its numbers.")
+    if repeats:
+        more = f" and {len(repeats) - 3:,} more" if len(repeats) > 3 else ""
+        warnings.warn(f"{path} repeats {', '.join(repeats[:3])}{more}. The first vector is kept.", stacklevel=4)
+    skipped = {word: reason for word, reason in skipped.items() if word not in words}
+    return Vectors(list(words), np.frombuffer(data, np.float32).reshape(len(words), -1), skipped)
+
+
+def _text_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
+    """``dimensions`` is 0 for a file with no header."""
+    header = bool(dimensions)
+    for first, block in blocks(stream, _BLOCK_BYTES):
+        rows = [row.rstrip() for row in block.replace(b"\t", b" ").split(b"\n")]
+        if header and first == 1:
+            rows[0] = b""
+        places = list(compress(range(first, first + len(rows)), rows))
+        if not (rows := list(filter(None, rows))):
+            continue
+        if not dimensions:
+            dimensions = statistics.mode(map(_count_numbers, rows[:20]))
+            check_size(stream.name, 0, dimensions)
+            if not dimensions:
+                raise InputError(f"{stream.name}, line {places[0]}: expected a word and its numbers, between spaces.")
+        yield *_parse(stream.name, rows, places, dimensions), places
+
+
+def _parse(path: str, rows: list[bytes], places: list[int], dimensions: int) -> tuple[list[str], np.ndarray]:
+    import polars as pl
+
+    words, values, numbered = [], [], 0
+    for row, line in zip(rows, places):
+        word, _, numbers = row.partition(b" ")
+        if numbers.count(b" ") != dimensions - 1:
+            word, *fields = (b"_" + row).rsplit(None, dimensions)
+            word, numbers = word[1:].strip(), b" ".join(fields)
+            numbered += b" " in word and _is_number(word.rpartition(b" ")[2])
+            if len(fields) < dimensions or _STRAY_VALUE.search(word) or numbered > max(1, 0.9 * len(rows)):
+                raise _bad_row(path, line, dimensions)
+        words.append(word.decode())
+        values.append(numbers)
+    try:
+        schema = dict.fromkeys(map(str, range(dimensions)), pl.Float32)
+        frame = pl.read_csv(b"\n".join(values), has_header=False, separator=" ", quote_char=None, schema=schema)
+        if frame.height == len(rows) and not any(frame.null_count().row(0)):
+            return words, frame.to_numpy(order="c")
+    except pl.exceptions.PolarsError:
+        pass
+    matrix = np.empty((len(rows), dimensions), np.float32)
+    for position, numbers in enumerate(values):
+        if not all(map(_is_number, fields := numbers.split(b" "))):
+            raise _bad_row(path, places[position], dimensions)
+        with np.errstate(over="ignore"):
+            matrix[position] = [float(field) for field in fields]
+    return words, matrix
+
+
+def _bad_row(path: str, line: int, dimensions: int) -> InputError:
+    return InputError(
+        f"{path}, line {line}: expected a word and {dimensions} numbers with decimal points. "
+        "Mend the line, or download the file again."
+    )
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def _count_numbers(row: bytes) -> int:
+    fields = row.rsplit(None, limits.VECTOR_DIMENSIONS + 1)
+    return sum(1 for _ in takewhile(_is_number, reversed(fields[1:])))
+
+
+def _binary_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
+    width, done, data = 4 * dimensions, 0, b""
+    while piece := stream.read(_BLOCK_BYTES):
+        data += piece
+        words, values, start, view = [], bytearray(), 0, memoryview(data)
+        while (space := data.find(b" ", start, start + _LONGEST_WORD)) >= 0 and space + width < len(data):
+            try:
+                words.append(data[start:space].lstrip(b"\n").decode())
+            except UnicodeDecodeError:
+                break
+            start = space + 1 + width
+            values += view[space + 1 : start]
+        done += len(words)
+        if len(data := data[start:]) > (width + _LONGEST_WORD if space < 0 else data.find(b" ") + width):
+            raise InputError(f"{stream.name}, entry {done + 1}: the word is not UTF-8 text. Download the file again.")
+        if words:
+            matrix = np.frombuffer(values, "<f4").astype(np.float32, copy=False).reshape(-1, dimensions)
+            yield words, matrix, range(done - len(words) + 1, done + 1)
