@@ -1,0 +1,121 @@
+"""Find and load pretrained models, from safetensors alone and without running their authors' code."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from graphdsm.errors import InputError, require
+
+_WEIGHTS = "model*.safetensors"
+_FILES = [_WEIGHTS, "*.json", "vocab.txt", "merges.txt", "*.model"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A model's name, as the user gave it, and the folder that holds its files."""
+
+    name: str
+    folder: Path
+
+    def settings(self, file: str) -> dict[str, Any]:
+        """One of the model's JSON files; empty if it has no such file."""
+        path = self.folder / file
+        try:
+            return json.loads(path.read_bytes()) if path.exists() else {}
+        except ValueError as error:
+            raise InputError(f"{path} is not valid JSON. Download the model again.") from error
+
+    def fingerprint(self) -> str:
+        """A checksum of the weights and of the settings that act on pictures."""
+        digest = xxhash.xxh3_64()
+        for path in sorted([*self.folder.glob(_WEIGHTS), *self.folder.glob("*config.json")]):
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    digest.update(block)
+        return digest.hexdigest()
+
+    def load(self, kind: str, **options: Any) -> Any:
+        """What the ``transformers`` class of that name reads from the folder."""
+        transformers = require("transformers", "neural")
+        try:
+            with _quiet(transformers.logging):
+                return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
+        except Exception as error:  # transformers, tokenizers and safetensors share no narrower base
+            raise InputError(
+                f"The model {self.name} cannot be loaded: {_first_line(error)} "
+                "Choose a model that transformers reads without custom code."
+            ) from error
+
+    def model(self) -> Any:
+        """The network without its task head, in float32 on the CPU."""
+        torch = require("torch", "neural")
+        model, report = self.load("AutoModel", use_safetensors=True, dtype=torch.float32, output_loading_info=True)
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise InputError(f"The model {self.name} lacks weights such as {missing[0]}. Choose a complete model.")
+        return model.eval().requires_grad_(False)
+
+
+def find_checkpoint(name: str) -> Checkpoint:
+    """A local folder, or a Hugging Face model, which is downloaded the first time."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        folder = _download(name)
+    if not any(folder.glob(_WEIGHTS)) or not (folder / "config.json").exists():
+        raise InputError(
+            f"The model {name} needs both config.json and model.safetensors. Other weight formats can run code and "
+            "are not read: choose another model, or convert this one with its save_pretrained method."
+        )
+    return Checkpoint(name, folder.resolve())
+
+
+def best_device() -> str:
+    """The GPU if there is one."""
+    torch = require("torch", "neural")
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+def has_native_bfloat16() -> bool:
+    """Whether this CPU multiplies bfloat16 numbers in hardware."""
+    cpu = require("torch", "neural").cpu
+    return any(getattr(cpu, test, bool)() for test in ("_is_avx512_bf16_supported", "_is_amx_tile_supported"))
+
+
+def _download(name: str) -> Path:
+    hub = require("huggingface_hub", "neural")
+    known = hub.try_to_load_from_cache
+    try:
+        config, weights = known(name, "config.json"), known(name, "model.safetensors")
+        if isinstance(config, str) and isinstance(weights, str):
+            return Path(config).parent
+        hub.hf_hub_download(name, "config.json")
+        return Path(hub.snapshot_download(name, allow_patterns=_FILES))
+    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
+        raise InputError(
+            f"{name} is not a folder, and Hugging Face gave no model of that name ({_first_line(error)}). "
+            "Check the name, which looks like facebook/dinov2-small, and your connection."
+        ) from error
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+@contextmanager
+def _quiet(logging: Any) -> Iterator[None]:
+    """Silence the load report on unused task heads, and its progress bar."""
+    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if bars:
+            logging.enable_progress_bar()

@@ -1,0 +1,45 @@
+"""Principal axes, partly whitened."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Projection(NamedTuple):
+    """Takes a row ``x`` to ``x @ axes - offset``."""
+
+    axes: np.ndarray
+    offset: np.ndarray
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        projected = rows @ self.axes
+        projected -= self.offset
+        return projected
+
+
+def centre_of(rows: np.ndarray) -> np.ndarray:
+    """The mean, as if there were one more row of zeros: so a lone row, or the sum of all, survives centring."""
+    return (rows.sum(axis=0, dtype=np.float64) / (len(rows) + 1)).astype(np.float32)
+
+
+def fit_projection(rows: np.ndarray, size: int, whitening: float) -> Projection:
+    """The at most ``size`` principal axes, scaled so that the projected rows have a mean square length of 1.
+
+    Each axis is divided by its standard deviation to the power ``whitening``. The deviations are first drawn
+    towards their mean, the more so the fewer the rows: whitening a few rows would make them all equally far apart.
+    """
+    centre = centre_of(rows)
+    centred = rows - centre
+    wide = len(rows) < rows.shape[1]
+    variances, axes = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+    kept = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:size]
+    if not len(kept):
+        return Projection(np.zeros((rows.shape[1], 1), np.float32), np.zeros(1, np.float32))
+    variances, axes = variances[kept], axes[:, kept]
+    if wide:
+        axes = centred.T @ (axes / np.sqrt(variances))
+    scales = (variances + variances.mean() * size / len(rows)) ** (-whitening / 2)
+    axes = np.ascontiguousarray(axes * scales / np.sqrt(variances @ scales**2 / len(rows)), np.float32)
+    return Projection(axes, centre @ axes)
