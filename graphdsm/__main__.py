@@ -1,0 +1,3 @@
+from graphdsm.cli import main
+
+main()

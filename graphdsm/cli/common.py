@@ -1,0 +1,91 @@
+"""Options and printing that the commands share."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import click
+
+COUNT = click.IntRange(min=1)
+
+net_argument = click.argument("location", metavar="NET")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+lang_option = click.option("--lang", metavar="LANG", help="The words' language.  [default: the network's own]")
+layer_option = click.option("--layer", metavar="LAYER", help="The layer.  [default: the network's default layer]")
+
+
+def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Several click options as one."""
+
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def show(rows: Iterable[Any], as_json: bool = False) -> None:
+    """Print dicts or named tuples as a JSON list or as a table."""
+    records = [row._asdict() if hasattr(row, "_asdict") else dict(row) for row in rows]
+    if as_json:
+        show_json(records)
+    elif records:
+        click.echo(table(records))
+    else:
+        note("Nothing found.")
+
+
+def show_record(record: Mapping[str, Any], as_json: bool = False) -> None:
+    """Print one dict as a JSON object or as lines of name and value."""
+    if as_json:
+        show_json(record)
+    else:
+        width = max(map(len, record), default=0)
+        click.echo("\n".join(f"{key.replace('_', ' '):<{width}}  {cell(value)}" for key, value in record.items()))
+
+
+def show_json(data: Any) -> None:
+    click.echo(json.dumps(data, ensure_ascii=False))
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not the result."""
+    click.echo(message, err=True)
+
+
+def table(records: list[dict[str, Any]]) -> str:
+    """Columns aligned for a terminal, numbers to the right."""
+    columns = []
+    for key in dict.fromkeys(key for record in records for key in record):
+        values = [record.get(key) for record in records]
+        numeric = all(value is None or isinstance(value, int | float) for value in values)
+        cells = [cell(key), *map(cell, values)]
+        width = max(map(_width, cells))
+        pads = [" " * (width - _width(text)) for text in cells]
+        columns.append([pad + text if numeric else text + pad for pad, text in zip(pads, cells)])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns))
+
+
+def cell(value: Any) -> str:
+    """A value on one line. Control characters are spelled out, so that a word cannot steer the terminal."""
+    if isinstance(value, float):
+        return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.1e}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(cell, value))
+    if isinstance(value, Mapping):
+        return ", ".join(f"{cell(key)}: {cell(item)}" for key, item in value.items())
+    text = "-" if value is None else str(value)
+    return (
+        text if text.isprintable() else "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+    )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    marks = ("Mn", "Me", "Cf")
+    return sum(0 if unicodedata.category(c) in marks else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)

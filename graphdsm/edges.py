@@ -1,0 +1,51 @@
+"""The edges of one layer, as parallel arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Edges sorted by source, then rank, then target. Ids and ranks are int32 and weights float32."""
+
+    source: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    rank: np.ndarray
+
+    @classmethod
+    def of(cls, source: Iterable[int], target: Iterable[int], weight: Iterable[float], rank: Iterable[int]) -> Edges:
+        """Edges from columns in any order."""
+        edges = cls(*map(np.asarray, (source, target, weight, rank), (np.int32, np.int32, np.float32, np.int32)))
+        return edges[np.lexsort((edges.target, edges.rank, edges.source))]
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Edges]) -> Edges:
+        """Join edges. Where several parts share a source, each keeps its own ranks."""
+        columns = [np.concatenate(c) for c in zip(*(part.columns for part in parts if len(part)))] or [[]] * 4
+        steps = np.diff(columns[0])
+        if len(steps) and steps.min() >= 0 and not ((steps == 0) & (np.diff(columns[3]) <= 0)).any():
+            return cls(*columns)
+        return cls.of(*columns)
+
+    @property
+    def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return self.source, self.target, self.weight, self.rank
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, which: np.ndarray | slice) -> Edges:
+        return Edges(*(column[which] for column in self.columns))
+
+    def lists(self, sources: np.ndarray) -> np.ndarray:
+        """A row of targets for each of the sorted sources, which must include all of ours; -1 ends a short row."""
+        starts = np.searchsorted(self.source, sources)
+        lengths = np.diff(starts, append=len(self))
+        lists = np.full((len(sources), lengths.max(initial=0)), -1, np.int32)
+        lists[np.arange(lists.shape[1]) < lengths[:, None]] = self.target
+        return lists

@@ -1,0 +1,232 @@
+"""A corpus as word ids: tokenised once, a chunk at a time, and kept on disk for the passes that count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numba import njit, uint64
+
+from graphdsm.features.tokens import END, PAUSE, tokens
+from graphdsm.progress import progress
+from graphdsm.workers import LOCAL, Workers
+
+STOP = -1
+"""The id that follows every sentence."""
+_PAUSE = -2
+
+LONGEST_SENTENCE = 200
+"""Text with no punctuation is cut every so many words, or all its words would share a sentence."""
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """The tokeniser with a network's settings. Each of ``phrases`` is the words of a name such as "ice cream"."""
+
+    lang: str = "en"
+    lower: bool = True
+    phrases: dict[tuple[str, ...], str] = field(default_factory=dict)
+
+    def with_phrases(self, names: Sequence[str]) -> Tokenizer:
+        """A tokeniser for which those of the names that have several words are one token."""
+        split = tokens(pl.Series(names, dtype=pl.String), self.lang, self.lower).to_list()
+        words = [tuple(token for token in found if token not in (END, PAUSE)) for found in split]
+        return Tokenizer(self.lang, self.lower, {key: name for key, name in zip(words, names) if len(key) > 1})
+
+    def lists(self, texts: Sequence[str]) -> list[list[str]]:
+        """The words of each text."""
+        if not texts:
+            return []
+        words, ids, lengths = self._ids(pl.Series(texts, dtype=pl.String) + END)
+        ends = lengths.cumsum()
+        self._join_phrases(words, ids)
+        return [[words[id] for id in part.tolist() if id >= 0] for part in np.split(ids, ends[:-1])]
+
+    def encode(self, chunk: bytes) -> tuple[list[str], np.ndarray]:
+        """The distinct words of UTF-8 text, and the text as their indexes with ``STOP`` after each sentence.
+
+        Only the distinct runs between white space go through the tokeniser: a twentieth of a large text.
+        """
+        joined, runs = _intern(np.frombuffer(chunk, np.uint8))
+        distinct = pl.Series([joined.tobytes()]).cast(pl.String).str.split(" ").explode(empty_as_null=False)
+        words, ids, lengths = self._ids(distinct)
+        text = _expand(runs, np.concatenate([[0], lengths.cumsum()]), ids)
+        self._join_phrases(words, text)
+        return words, _sentences(text, LONGEST_SENTENCE)
+
+    def _ids(self, texts: pl.Series) -> tuple[list[str], np.ndarray, np.ndarray]:
+        """Distinct words, every text's tokens as indexes into them, and the number of tokens in each text."""
+        lists = tokens(texts, self.lang, self.lower)
+        flat = pl.Series([PAUSE, END]).append(lists.explode(empty_as_null=False))
+        joined, ids = _intern(np.frombuffer(flat.str.join(" ").cast(pl.Binary).item(), np.uint8))
+        return joined.tobytes().decode().split(" ")[2:], ids[2:] - 2, lists.list.len().to_numpy().astype(np.int64)
+
+    def _join_phrases(self, words: list[str], ids: np.ndarray) -> None:
+        """Replace each longest match by one new word, in place."""
+        if not self.phrases:
+            return
+        index = {word: id for id, word in enumerate(words)}
+        steps: dict[int, int] = {}
+        names = [-1]
+        for phrase, name in self.phrases.items():
+            if all(word in index for word in phrase):
+                state = 0
+                for word in phrase:
+                    state = steps.setdefault(state << 32 | index[word], len(names))
+                    names += [-1] * (state == len(names))
+                names[state] = len(words)
+                words.append(name)
+        keys = sorted(steps)
+        _match(ids, np.array(keys, np.int64), np.array([steps[key] for key in keys], np.int64), np.array(names))
+
+
+@dataclass(frozen=True)
+class Corpus:
+    words: list[str]
+    counts: np.ndarray
+    sentences: int
+    files: list[Path]
+
+    @classmethod
+    def read(cls, chunks: Iterable[bytes], tokenizer: Tokenizer, scratch: Path, workers: Workers = LOCAL) -> Corpus:
+        index: dict[str, int] = {}
+        counts, sentences, files = np.zeros(0, np.int64), 0, []
+        with progress(None, "Reading text", unit=" words", unit_scale=True) as bar:
+            for words, text in workers.map(tokenizer.encode, chunks):
+                ids = np.array([index.setdefault(word, len(index)) for word in words] + [STOP], np.int32)
+                counts = np.pad(counts, (0, len(index) - len(counts)))
+                stops = _renumber(text, ids, counts)
+                files.append(scratch / f"{len(files)}.npy")
+                np.save(files[-1], text)
+                sentences += stops
+                bar.update(len(text) - stops)
+        return cls(list(index), counts, sentences, files)
+
+    def batches(self, label: str, size: int = 8_000_000) -> Iterator[np.ndarray]:
+        """The text as ids, in whole sentences of about ``size`` tokens together."""
+        held: list[np.ndarray] = []
+        for file in progress(self.files, label):
+            held.append(np.load(file))
+            if sum(map(len, held)) >= size or file == self.files[-1]:
+                yield np.concatenate(held)
+                held = []
+
+
+@njit(cache=True, nogil=True)
+def _intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct runs of bytes between ASCII white space, joined by spaces, and each run's index among them.
+
+    A newline is a run of its own.
+    """
+    runs, joined = np.empty(len(text) + 1, np.int32), np.empty(2 * len(text) + 1, np.uint8)
+    # A slot holds a run's hash, and its place in `joined` with its index.
+    table = np.zeros((1 << 12, 2), np.uint64)
+    count = distinct = size = 0
+    at, end = uint64(0), uint64(len(text))
+    while at < end:
+        start, code = at, uint64(0)
+        while at < end and text[at] > 32:
+            code = ((code << uint64(8)) | (code >> uint64(56))) ^ uint64(text[at])
+            at += uint64(1)
+        if at == start:
+            at += uint64(1)
+            if text[start] != 10:
+                continue
+            code = uint64(10)
+        length, mask = at - start, uint64(len(table) - 1)
+        # Up to 7 bytes, the code is the run itself, so no comparison is needed.
+        key = (code | (uint64(length > 7) << uint64(63))) * uint64(0x9E3779B97F4A7C15)
+        slot = (key >> uint64(32)) & mask
+        while table[slot, 0]:
+            if table[slot, 0] == key:
+                place, same = table[slot, 1] >> uint64(32), True
+                if length > 7:
+                    for k in range(length):
+                        same &= joined[place + k] == text[start + k]
+                    same &= joined[place + length] == 32
+                if same:
+                    break
+            slot = (slot + uint64(1)) & mask
+        if not table[slot, 0]:
+            table[slot, 0], table[slot, 1] = key, (uint64(size) << uint64(32)) | uint64(distinct)
+            for k in range(length):
+                joined[uint64(size) + k] = text[start + k]
+            size += np.int64(length) + 1
+            joined[size - 1] = 32
+            distinct += 1
+        runs[count] = table[slot, 1] & uint64(0xFFFFFFFF)
+        count += 1
+        if 2 * distinct > len(table):
+            table = _doubled(table)
+    return joined[: max(size - 1, 0)].copy(), runs[:count].copy()
+
+
+@njit(cache=True, nogil=True)
+def _doubled(table: np.ndarray) -> np.ndarray:
+    larger, mask = np.zeros((2 * len(table), 2), np.uint64), uint64(2 * len(table) - 1)
+    for old in range(len(table)):
+        if table[old, 0]:
+            slot = (table[old, 0] >> uint64(32)) & mask
+            while larger[slot, 0]:
+                slot = (slot + uint64(1)) & mask
+            larger[slot, 0], larger[slot, 1] = table[old, 0], table[old, 1]
+    return larger
+
+
+@njit(cache=True, nogil=True)
+def _expand(runs: np.ndarray, starts: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    size = 0
+    for run in runs:
+        size += starts[run + 1] - starts[run]
+    text, at = np.empty(size, np.int32), 0
+    for run in runs:
+        for p in range(starts[run], starts[run + 1]):
+            text[at] = ids[p]
+            at += 1
+    return text
+
+
+@njit(cache=True, nogil=True)
+def _match(text: np.ndarray, keys: np.ndarray, states: np.ndarray, names: np.ndarray) -> None:
+    for start in range(len(text)):
+        state, name, end = 0, -1, start
+        for at in range(start, len(text)):
+            key = state << 32 | text[at]
+            step = np.searchsorted(keys, key)
+            if step == len(keys) or keys[step] != key:
+                break
+            state = states[step]
+            if names[state] >= 0:
+                name, end = names[state], at
+        if name >= 0:
+            text[start], text[start + 1 : end + 1] = name, _PAUSE
+
+
+@njit(cache=True, nogil=True)
+def _sentences(text: np.ndarray, longest: int) -> np.ndarray:
+    """Drop pauses and empty sentences, and end every sentence."""
+    out, size, length = np.empty(len(text) + len(text) // longest + 1, np.int32), 0, 0
+    for id in text:
+        if id >= 0:
+            out[size] = id
+            size, length = size + 1, length + 1
+        if length == longest or (id == STOP and length):
+            out[size] = STOP
+            size, length = size + 1, 0
+    out[size] = STOP
+    return out[: size + (length > 0)]
+
+
+@njit(cache=True, nogil=True)
+def _renumber(text: np.ndarray, ids: np.ndarray, counts: np.ndarray) -> int:
+    stops = 0
+    for at in range(len(text)):
+        text[at] = ids[text[at]]
+        if text[at] == STOP:
+            stops += 1
+        else:
+            counts[text[at]] += 1
+    return stops

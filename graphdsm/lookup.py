@@ -1,0 +1,56 @@
+"""From the words that a user types to node ids."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from graphdsm.errors import InputError, UnknownWordError
+from graphdsm.nodes import Node
+from graphdsm.store import Store
+
+
+def language(store: Store, lang: str | None) -> str:
+    """The language asked for, checked, or the network's own."""
+    if lang is None or lang == store.manifest.lang:
+        return store.manifest.lang
+    for known in store.nodes.languages:
+        if known.lower() == lang.lower():
+            return known
+    raise InputError(f"This network has no language {lang!r}. It has: {', '.join(store.nodes.languages) or 'none'}.")
+
+
+def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:
+    """The id of each word, spelled as the network spells; -1 if unknown. Keys such as ``image:a.jpg`` work too."""
+    lang, spell, nodes = language(store, lang), store.manifest.spelling, store.nodes
+    for word in words:
+        if not isinstance(word, str):
+            raise InputError(f"A word must be a string, not {word!r}.")
+    ids = nodes.find(Node("word", spell(word, lang), lang) for word in words)
+    for i in np.flatnonzero(ids < 0):
+        ids[i] = nodes.by_key.get(words[i], -1)
+        if ids[i] < 0:
+            ids[i] = nodes.find([Node("word", spell(" ".join(words[i].split()), lang), lang)])[0]
+    return ids
+
+
+def require_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:
+    """As ``find_words``, but an unknown word is an error with suggestions."""
+    ids = find_words(store, words, lang)
+    if (ids < 0).any():
+        raise _unknown(store, words[int(np.argmin(ids))], language(store, lang))
+    return ids
+
+
+def _unknown(store: Store, word: str, lang: str) -> UnknownWordError:
+    from difflib import get_close_matches
+
+    nodes, spelled = store.nodes, store.manifest.spelling(word, lang)
+    others = [other for other in nodes.languages if nodes.find([Node("word", spelled, other)])[0] >= 0]
+    if others:
+        return UnknownWordError(f"{word!r} is not a word of {lang!r} in this network. Try --lang {others[0]}.")
+    names = [name for name, own in zip(nodes.names, nodes.langs) if own == lang and abs(len(name) - len(spelled)) < 3]
+    close = ", ".join(map(repr, get_close_matches(spelled, names, 5)))
+    cure = f"Did you mean {close}?" if close else "To keep a rare word, build with --lexicon or a lower --min-count."
+    return UnknownWordError(f"{word!r} is not in the network. {cure}")

@@ -1,0 +1,111 @@
+"""Relatedness from the sentences that two words share (Gracia et al. 2006)."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from graphdsm.errors import StorageError
+from graphdsm.spaces.base import Rows, Space
+
+
+class Cooccurrence(Space):
+    """S(a, b) = exp(-2 D), D = (max(log f_a, log f_b) - log f_ab) / (log N - min(log f_a, log f_b)).
+
+    f counts sentences and N is all sentences. Each word has a column, the commonest word the first, and a pair's
+    count is stored once, in the row of the word with the later column.
+    """
+
+    kind = "cooccurrence"
+
+    def __init__(self, ids: np.ndarray, shared: Any, column: np.ndarray, frequency: np.ndarray, sentences: int) -> None:
+        tables = {"shared": shared, "column": column.astype(np.int32), "frequency": frequency.astype(np.int64)}
+        self._hold(ids, tables, {"sentences": sentences})
+
+    @cached_property
+    def _counts(self) -> Any:
+        shared, column = self.tables["shared"], np.asarray(self.tables["column"])
+        if len(column) and not 0 <= column.min() <= column.max() < shared.shape[1]:
+            raise StorageError("The counts of the cooc layer do not match its words. Build the network again.")
+        arrays = (np.asarray(array) for array in (shared.indptr, shared.indices, shared.data))
+        return *arrays, column, np.log(np.asarray(self.tables["frequency"])), np.log(self.settings["sentences"])
+
+    def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
+        return _scores(self._counts, sources, lists)
+
+    @cached_property
+    def _later(self) -> Any:
+        """For each column, the rows that hold a count with it, and those counts."""
+        return _transpose(self._counts, self.tables["shared"].shape[1])
+
+    def rows(self, targets: np.ndarray) -> Rows:
+        rows = self.locate(targets)
+        place = np.full(len(self.ids) + 1, len(targets), np.uint32)
+        place[rows] = np.arange(len(targets))
+        row_of_column = np.full(self.tables["shared"].shape[1], -1, np.int32)
+        row_of_column[self._counts[3]] = np.arange(len(self.ids))
+        return partial(self._rows, self._later, place, row_of_column, len(targets))
+
+    def _rows(self, later: Any, place: np.ndarray, row_of_column: np.ndarray, width: int, sources: np.ndarray) -> Any:
+        return _rows(self._counts, later, place, row_of_column, width, self.locate(sources))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _relatedness(shared: int, log_a: float, log_b: float, log_all: float) -> float:
+    apart, room = max(log_a, log_b) - np.log(shared), log_all - min(log_a, log_b)
+    return np.exp(-2 * max(apart, 0.0) / room) if room > 1e-12 else 1.0
+
+
+@njit(cache=True, nogil=True)
+def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
+    starts, columns, shared, column, logs, log_all = counts
+    out = np.full(lists.shape, np.nan, np.float32)
+    for i, a in enumerate(sources):
+        for j, b in enumerate(lists[i]):
+            if a < 0 or b < 0:
+                continue
+            row, wanted = (a, column[b]) if column[a] > column[b] else (b, column[a])
+            p = starts[row] + np.searchsorted(columns[starts[row] : starts[row + 1]], wanted)
+            found = p < starts[row + 1] and columns[p] == wanted
+            out[i, j] = 1.0 if a == b else _relatedness(shared[p], logs[a], logs[b], log_all) if found else 0.0
+    return out
+
+
+@njit(cache=True, nogil=True)
+def _transpose(counts: Any, width: int) -> Any:
+    starts, columns, shared, _, _, _ = counts
+    heads = np.zeros(width + 1, np.int64)
+    for column in columns:
+        heads[column + 1] += 1
+    heads = np.cumsum(heads)
+    entries, cursor = np.empty((len(columns), 2), shared.dtype), heads.copy()
+    for row in range(len(starts) - 1):
+        for p in range(starts[row], starts[row + 1]):
+            q = cursor[columns[p]]
+            entries[q, 0], entries[q, 1] = row, shared[p]
+            cursor[columns[p]] = q + 1
+    return heads, entries
+
+
+@njit(cache=True, nogil=True)
+def _rows(
+    counts: Any, later: Any, place: np.ndarray, row_of_column: np.ndarray, width: int, sources: np.ndarray
+) -> np.ndarray:
+    starts, columns, shared, column, logs, log_all = counts
+    heads, entries = later
+    out = np.zeros((len(sources), width), np.float32)
+    for i, a in enumerate(sources):
+        for p in range(starts[a], starts[a + 1]):
+            b = row_of_column[columns[p]]
+            if place[b] < width:
+                out[i, place[b]] = _relatedness(shared[p], logs[a], logs[b], log_all)
+        for q in range(heads[column[a]], heads[column[a] + 1]):
+            b = entries[q, 0]
+            if place[b] < width:
+                out[i, place[b]] = _relatedness(entries[q, 1], logs[a], logs[b], log_all)
+        if place[a] < width:
+            out[i, place[a]] = 1
+    return out

@@ -1,0 +1,154 @@
+"""Global fusion: one score from the row-standardised scores of several spaces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from graphdsm.spaces.base import Rows, Space
+from graphdsm.workers import LOCAL, Workers
+
+_Term = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""For one part: the output rows that it fills, its scores there, and the statistics of their targets."""
+
+
+class Fused(Space):
+    """With z(a, b) = (S(a, b) - mean of a's row) / its standard deviation, in each part:
+
+    - ``add``: the sum of z.
+    - ``weighted``: the mean of z, weighted by the coefficient of variation of a's row.
+    - ``multiply``: the product of max(z, 0).
+    - ``mean``: the mean of z(a, b) and z(b, a) over the parts that know both, weighted by the product of the two
+      words' ``trust`` in each part, and mapped monotonically into (0, 1].
+    """
+
+    kind = "fused"
+
+    def __init__(
+        self, parts: Sequence[Space], how: str, trust: Sequence[Any] | None = None, workers: Workers = LOCAL
+    ) -> None:
+        ids = reduce(np.union1d, (part.ids for part in parts))
+        statistics = np.zeros((3, len(ids), len(parts)), np.float32)
+        scale, shift, weight = statistics
+        for k, part in enumerate(parts):
+            rows = np.searchsorted(ids, part.ids)
+            mean, deviation = part.moments(workers).T
+            scale[rows, k] = _ratio(1.0, deviation)
+            shift[rows, k] = _ratio(mean, deviation)
+            weight[rows, k] = 1 if trust is None else trust[k]
+            if how == "weighted":
+                mean, deviation = part.moments(workers, floor=0).T
+                weight[rows, k] = _ratio(deviation, mean) + 1e-12
+        if how == "weighted":
+            weight /= weight.sum(axis=1, keepdims=True)
+        self._hold(ids, {"scale": scale, "shift": shift, "weight": weight}, {"how": how}, parts)
+
+    @cached_property
+    def tolerance(self) -> float:  # type: ignore[override]
+        scale = np.asarray(self.tables["scale"]).max(axis=0, initial=0)
+        errors = scale * [part.tolerance + 2e-7 for part in self.parts]
+        largest = 2 * scale + 1
+        return float((errors * largest.prod() / largest).sum() if self.settings["how"] == "multiply" else errors.sum())
+
+    @cached_property
+    def _statistics(self) -> np.ndarray:
+        """Scale, shift and weight, by part and row; the last row, of zeros, stands for an unknown node."""
+        stacked = np.stack([self.tables[key].T for key in ("scale", "shift", "weight")], axis=1)
+        return np.ascontiguousarray(np.pad(stacked, [(0, 0), (0, 0), (0, 1)]))
+
+    def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
+        ids, every = np.append(self.ids, np.int32(-1)), np.arange(len(sources))
+        terms = (
+            (every, np.nan_to_num(part.scores(ids[sources], ids[lists])), statistics.take(lists, axis=1))
+            for part, statistics in zip(self.parts, self._statistics)
+        )
+        scores, mass = self._combine(sources, lists.shape[1], terms)
+        if self.settings["how"] == "mean":
+            scores[sources[:, None] == lists] = 1
+            scores[mass == 0] = np.nan
+        scores[(sources < 0)[:, None] | (lists < 0)] = np.nan
+        return scores
+
+    def rows(self, targets: np.ndarray) -> Rows:
+        known = [np.flatnonzero(part.locate(targets) >= 0) for part in self.parts]
+        rows = [part.rows(targets[columns]) for part, columns in zip(self.parts, known)]
+        return partial(self._rows, rows, known, self._statistics.take(self.locate(targets)[None], axis=2))
+
+    def _rows(self, rows: list[Rows], known: list[np.ndarray], statistics: np.ndarray, sources: np.ndarray) -> Any:
+        width = statistics.shape[-1]
+
+        def terms() -> Iterator[_Term]:
+            for k, part in enumerate(self.parts):
+                filled = np.flatnonzero(part.locate(sources) >= 0)
+                scores = rows[k](sources[filled])
+                yield filled, scores if scores.shape[1] == width else _spread(scores, known[k], width), statistics[k]
+
+        return self._combine(self.locate(sources), width, terms())[0]
+
+    def _combine(self, sources: np.ndarray, width: int, terms: Iterable[_Term]) -> tuple[np.ndarray, np.ndarray]:
+        how = self.settings["how"]
+        total = np.full((len(sources), width), how == "multiply", np.float32)
+        mass = np.zeros_like(total)
+        for statistics, (filled, scores, targets) in zip(self._statistics, terms):
+            own = statistics.take(sources[filled], axis=1)
+            _add_term(total, mass, filled, scores, own, targets, how == "mean", how == "multiply")
+        if how == "mean":
+            _squash(total.ravel(), mass.ravel())
+        elif how == "multiply":
+            total[mass < len(self.parts)] = 0
+        return total, mass
+
+
+def _ratio(top: Any, bottom: np.ndarray) -> np.ndarray:
+    """A constant row says nothing, so its z is 0."""
+    return np.where(bottom > 1e-6, top / np.maximum(bottom, 1e-6), 0)
+
+
+@njit(cache=True, nogil=True)
+def _spread(scores: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
+    out = np.zeros((len(scores), width), np.float32)
+    for i in range(len(scores)):
+        for j in range(len(columns)):
+            out[i, np.uint64(columns[j])] = scores[i, j]
+    return out
+
+
+@njit(cache=True, nogil=True)
+def _add_term(
+    total: np.ndarray,
+    mass: np.ndarray,
+    filled: np.ndarray,
+    scores: np.ndarray,
+    sources: np.ndarray,
+    targets: np.ndarray,
+    both_ways: bool,
+    multiply: bool,
+) -> None:
+    half, zero = np.float32(0.5), np.float32(0)
+    for i, row in enumerate(filled):
+        scale, shift, weight = sources[0, i], sources[1, i], sources[2, i]
+        own = i if targets.shape[1] > 1 else 0
+        scales, shifts, weights = targets[0, own], targets[1, own], targets[2, own]
+        s, t, m = scores[i], total[row], mass[row]
+        for j in range(len(s)):
+            z = s[j] * scale - shift
+            w = weight if weights[j] > 0 else zero
+            if both_ways:
+                z = half * (z + (s[j] * scales[j] - shifts[j]))
+                w = weight * weights[j]
+            t[j] = t[j] * max(z, zero) if multiply else t[j] + w * z
+            m[j] += w
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _squash(total: np.ndarray, mass: np.ndarray) -> None:
+    """With z = total / mass, p = z + sqrt(z^2 + 1) is positive and rises with z; the weight is p / (p + 8)."""
+    one, eight = np.float32(1), np.float32(8)
+    for j in range(len(total)):
+        z = total[j] / mass[j]
+        root = abs(z) + np.sqrt(z * z + one)
+        total[j] = (root if z > 0 else one) / (root + eight if z > 0 else one + eight * root) if mass[j] > 0 else 0
