@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import math
 from contextlib import closing
+from itertools import chain, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,10 @@ from . import limits
 from .archives import Archive
 from .errors import InputError
 from .streams import PathLike, Stream, open_stream
-from .tables import Record, number, records
+from .tables import Record, key, number, records
+
+_NAME_COLUMNS = ("name", "word", "image", "picture", "file", "filename", "id")
+_SAMPLE_ROWS = 20
 
 
 class NamedRows(NamedTuple):
@@ -98,43 +102,51 @@ def _npy(stream: Stream) -> np.ndarray:
 
 
 def _table(stream: Stream) -> NamedRows:
-    names, rows = [], []
-    named = None
-    for position, record in enumerate(records(stream, lambda _: False)):
-        cells = _cells(record)
-        if position == 0 and _is_header(cells):
-            named = True if number(cells[0]) is None and cells[0] else None
-            continue
-        if named is None:
-            named = number(cells[0]) is None
-        values = [number(cell) for cell in cells[named:]]
-        check_size(stream.name, len(rows), len(values))
+    source = ((record, _cells(record)) for record in records(stream, lambda _: False))
+    top = list(islice(source, _SAMPLE_ROWS))
+    titles = list(takewhile(lambda row: _is_title(row[1]), top))
+    if not (top := top[len(titles) :]):
+        raise InputError(f"{stream.name} has no rows of numbers. Give a name and its numbers on each line.")
+    header = max((cells for _, cells in titles), key=len, default=[])
+    name, columns, width = _layout([key(cell) for cell in header], [cells for _, cells in top])
+    names: list[str] = []
+    rows: list[np.ndarray] = []
+    for record, cells in chain(top, source):
+        check_size(stream.name, len(rows), len(columns))
+        if not columns or len(cells) <= max(columns[-1], name or 0) or any(cells[width:]):
+            raise record.error("this row has more or fewer numbers than the others. Mend or remove it.")
+        values = [number(cells[column]) for column in columns]
         if None in values:
-            raise record.error(f"{cells[named + values.index(None)][:40]!r} is not a number. Mend or remove the row.")
-        if not values or (rows and len(values) != len(rows[0])):
-            raise record.error(f"this row has {len(values)} numbers, unlike the others. Mend or remove it.")
-        names.append(cells[0])
+            raise record.error(f"{cells[columns[values.index(None)]][:40]!r} is not a number. Mend or remove the row.")
+        names.append(record.as_text(cells[name or 0]))
         with np.errstate(over="ignore"):
             rows.append(np.array(values, np.float32))
-    if not rows:
-        raise InputError(f"{stream.name} has no rows of numbers. Give a name and its numbers on each line.")
-    return NamedRows(names if named else None, np.stack(rows))
+    return NamedRows(None if name is None else names, np.stack(rows))
 
 
 def _cells(record: Record) -> list[str]:
     """A row's cells; for JSON, its name and then the numbers of its list."""
-    cells = record.loose
-    if record.cells:
-        vector = next((value for value in record.cells.values() if isinstance(value, list)), [])
-        cells = [record.text("name", "word", "image", "id"), *map(record.as_text, vector)]
-    while len(cells) > 1 and not cells[-1]:
-        cells.pop()
-    return cells or [""]
+    if not record.cells:
+        return record.loose
+    vector = next((value for value in record.cells.values() if isinstance(value, list)), [])
+    return [record.text(*_NAME_COLUMNS), *map(record.as_text, vector)]
 
 
-def _is_header(cells: list[str]) -> bool:
-    """Column names, or the numbers 0, 1, 2... that pandas writes for them."""
+def _is_title(cells: list[str]) -> bool:
+    """A row with no numbers, or with the 0, 1, 2... that pandas writes for column names."""
     counted = len(cells) > 2 and cells[1:] == [str(i) for i in range(len(cells) - 1)]
-    return len(cells) > 1 and (
-        all(number(cell) is None for cell in cells[1:]) or (counted and cells[0] in ("", "word", "name", "image"))
-    )
+    return cells[0] in ("", *_NAME_COLUMNS) if counted else all(number(cell) is None for cell in cells)
+
+
+def _layout(header: list[str], sample: list[list[str]]) -> tuple[int | None, list[int], int]:
+    """The column of names, those of numbers, and how many columns there are."""
+    columns = [list(filter(None, column)) for column in zip_longest(*sample)]
+    filled = [place for place, column in enumerate(columns) if column]
+    numeric = [
+        place for place in filled if 2 * sum(number(c) is not None for c in columns[place]) >= len(columns[place])
+    ]
+    named = [place for place in filled if place < len(header) and header[place] in _NAME_COLUMNS]
+    name = next(iter(named + [place for place in filled if place not in numeric]), None)
+    if len(header) == len(columns) and not header[0] and 0 in numeric:  # pandas' row numbers
+        numeric.remove(0)
+    return name, [place for place in numeric if place != name], len(columns)

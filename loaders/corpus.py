@@ -40,14 +40,22 @@ def read_corpus(
     A newline always ends a sentence, since hard-wrapped prose is unwrapped. ``skipped`` collects the files of
     folders and archives that hold no running text, each with the reason.
     """
+    skipped = {} if skipped is None else skipped
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     pending: list[bytes] = []
-    size = 0
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        for block in _path_blocks(path, chunk_bytes, {} if skipped is None else skipped):
+    size, empty = 0, set(paths)
+    for path in paths:
+        for block in _path_blocks(path, chunk_bytes, skipped):
+            if not block.isspace():
+                empty.discard(path)
             pending.append(block)
             if (size := size + len(block)) >= 0.75 * chunk_bytes:
                 yield b"".join(pending)
                 pending, size = [], 0
+        if path in empty:
+            skipped[os.fspath(path)] = "empty"
+    if paths and empty == set(paths):
+        raise InputError(f"{paths[0]} holds no text. Give plain text, or a table with a `text` column.")
     if pending:
         yield b"".join(pending)
 
@@ -60,7 +68,6 @@ def _path_blocks(path: PathLike, size: int, skipped: dict[str, str]) -> Iterator
             except _NotCorpus as reason:
                 raise InputError(f"{path} is {reason}. Give plain text, or a table with a `text` column.") from None
         return
-    found = False
     with closing(Archive(path)) as archive:
         for name in archive.sizes:
             label = str(archive.path / name)
@@ -69,11 +76,8 @@ def _path_blocks(path: PathLike, size: int, skipped: dict[str, str]) -> Iterator
                     stream = Stream(member, label)
                     _check_member(stream)
                     yield from _file_blocks(stream, size)
-                found = True
             except _NotCorpus as reason:
                 skipped[label] = str(reason)
-    if not found:
-        raise InputError(f"{path} holds no text files. Give plain text, or tables with a `text` column.")
 
 
 def _check_member(stream: Stream) -> None:
@@ -101,8 +105,8 @@ def _table_blocks(stream: Stream) -> Iterator[bytes]:
         if not (column := record.column(_TEXT_COLUMNS) or column):
             raise _NotCorpus("a table with no text column")
         texts = record.texts(column)
-        if record.loose and column == next(reversed(record.cells)):
-            texts = [", ".join(texts + record.loose)]
+        if any(record.loose) and column == next(reversed(record.cells)):
+            texts = [", ".join(filter(None, texts + record.loose))]
         else:
             record.check_width()
         for text in texts:

@@ -88,4 +88,4 @@ class Pictures:
 
 
 def _folded(name: str) -> list[str]:
-    return parts(unicodedata.normalize("NFC", name.strip()).casefold())
+    return parts(unicodedata.normalize("NFKC", name.strip()).casefold())

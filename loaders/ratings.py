@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import warnings
+from itertools import dropwhile
 from typing import NamedTuple
 
 from .errors import InputError
@@ -13,8 +14,8 @@ from .tables import Record, number, read_table
 
 _PAIRS = [(f"{stem}{a}", f"{stem}{b}") for stem in ("word", "w", "term", "item", "concept") for a, b in ("12", "ab")]
 _PAIRS += [("cue", "target"), ("prime", "target"), ("source", "target")]
-_SCORES = ("score", "simlex999", "humanmean", "mean", "average", "averagescore", "avg", "similarity", "sim")
-_SCORES += ("relatedness", "rating", "gold", "human")
+_SCORES = ["score", "simlex999", "humanmean", "mean", "average", "averagescore", "avg", "similarity", "sim"]
+_SCORES += ["relatedness", "rating", "gold", "human"]
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?"}
 _PART_OF_SPEECH = re.compile(r"(?<=.)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)$", re.IGNORECASE)
 
@@ -29,7 +30,7 @@ class Rating(NamedTuple):
 
 def read_ratings(path: PathLike) -> list[Rating]:
     """The rated pairs, in order. Pairs with no score are left out, with a warning."""
-    table = [row for row in read_table(path, lambda names: bool(_pair(names))) if not _is_comment(row)]
+    table = [row for row in read_table(path, _is_header) if not _is_comment(row)]
     named = bool(table and table[0].cells)
     if not named:
         table = _below_titles(table)
@@ -58,6 +59,11 @@ def read_ratings(path: PathLike) -> list[Rating]:
     return _without_parts_of_speech(ratings)
 
 
+def _is_header(names: list[str]) -> bool:
+    named = "word1" in names or "word2" in names or bool(_pair(names))
+    return named and not any(name.isdigit() for name in names[:3])
+
+
 def _pair(names: list[str]) -> tuple[str, str] | None:
     return next((pair for pair in _PAIRS if set(pair) <= set(names)), None)
 
@@ -68,17 +74,19 @@ def _is_comment(row: Record) -> bool:
 
 
 def _below_titles(table: list[Record]) -> list[Record]:
-    """Drop what stands above the first row that has as many numbers and words as most rows."""
+    """Drop what stands above the first row with a score, sound or not, in the column where most rows have one."""
+    middle = table[len(table) // 2 :]
+    scored = (i for row in middle for i, cell in enumerate(row.loose) if i >= 2 and number(cell) is not None)
+    if (column := next(scored, None)) is None:
+        return table if any(sum(map(bool, row.loose)) > 2 for row in table) else []
 
-    def shape(row: Record) -> list[bool]:
-        return [number(cell) is None for cell in row.loose[:3]]
+    def is_title(row: Record) -> bool:
+        if len(row.loose) <= column or not all(row.loose[1:column]):
+            return True
+        cell = row.loose[column]
+        return number(cell) is None and cell.lower() not in _MISSING and not re.search(r"^#|\s\d+[.,]\d+$", cell)
 
-    rated = [row for row in table if sum(map(bool, row.loose)) > 2 and any(number(c) is not None for c in row.loose)]
-    if not rated:
-        return []
-    usual = shape(rated[len(rated) // 2])
-    start = next(row for row in rated if shape(row) == usual or shape(row)[2:] == usual[2:] == [False])
-    return table[table.index(start) :]
+    return list(dropwhile(is_title, table))
 
 
 def _columns(table: list[Record], named: bool) -> tuple[str, str, str]:
@@ -93,7 +101,7 @@ def _columns(table: list[Record], named: bool) -> tuple[str, str, str]:
     textual = [name for name in cells if name not in numeric]
     if len(textual) > 2:  # One-letter codes, such as the kind of relation, may come first.
         textual = [name for name in textual if max(map(len, cells[name])) > 1] or textual
-    pair = _pair(list(table[0].cells)) or textual[:2]
+    pair = _pair(list(table[0].cells)) or ([] if named else textual[:2])
     if len(pair) < 2:
         raise table[0].error("expected two words and a number. Name the columns word1, word2 and score.")
     if score := table[0].column(_SCORES):

@@ -75,7 +75,7 @@ class Stream:
         self.name = os.fspath(name)
         self._raw = raw
         self._ahead = b""
-        self._unpacked = 0
+        self._scouted = False
         with reading(name):
             magic = raw.peek(10)
         self._file = next((opener(raw) for mark, opener in _OPENERS.items() if re.match(mark, magic)), raw)
@@ -95,10 +95,18 @@ class Stream:
     def _fetch(self, size: int) -> bytes:
         with reading(self.name):
             data: bytes = self._file.read(size)
-            self._unpacked += len(data)
-            if self.compressed and self._raw.seekable():
-                check_expansion(self.name, self._raw.tell(), self._unpacked)
+            if self.compressed and self._raw.seekable() and self._is_bloated() and not self._scouted:
+                # Unpacking is far quicker than parsing, so look ahead for the limit before parsing goes on.
+                self._scouted, place = True, self._file.tell()
+                while self._file.read(limits.MB) and self._is_bloated():
+                    pass
+                self._file.seek(place)
         return data
+
+    def _is_bloated(self) -> bool:
+        packed, unpacked = self._raw.tell(), self._file.tell()
+        check_expansion(self.name, packed, unpacked)
+        return bool(unpacked > limits.EXPANSION_RATIO * packed)
 
 
 @contextmanager

@@ -78,6 +78,7 @@ def key(name: str) -> str:
 
 def number(text: str) -> float | None:
     """A cell's value, with a decimal point or comma; None if it is no number."""
+    text = unicodedata.normalize("NFKC", text)
     try:
         return None if "_" in text else float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from .errors import InputError
-from .streams import PathLike
+from .pictures import PICTURE_SUFFIXES
+from .streams import PathLike, suffix
 from .tables import Record, key, read_table
 
-IMAGE_COLUMNS = ("image", "picture", "photo", "video", "img", "file", "filename", "imagename", "imagefile")
-IMAGE_COLUMNS += ("imagepath", "filepath", "path", "imageid")
+_FILE_COLUMNS = ("file", "filename", "imagename", "imagefile", "imagepath", "filepath", "path")
+IMAGE_COLUMNS = ("image", "picture", "photo", "video", "img", *_FILE_COLUMNS, "imageid")
 TEXT_COLUMNS = ("text", "texts", "caption", "captions", "sentence", "description", "comment")
 _TAG_COLUMNS = ("tags", "tag", "keywords", "words", *TEXT_COLUMNS)
 _LABEL_COLUMNS = ("labels", "label", "class", "category", "title")
 _NAME_COLUMNS = (*IMAGE_COLUMNS, "name", "id")
+_NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
 
 
 def read_tags(path: PathLike) -> dict[str, list[str]]:
@@ -25,7 +27,7 @@ def read_tags(path: PathLike) -> dict[str, list[str]]:
         for name, texts in _entries(record):
             if not name:
                 raise record.error("the picture's name is missing. Fill it in, or remove the row.")
-            tags.setdefault(re.sub(r"(\.\w+)#\d+$", r"\1", name), []).extend(filter(None, texts))
+            tags.setdefault(_NUMBER.sub("", name), []).extend(filter(None, texts))
     if not any(tags.values()):
         raise InputError(f"{path} gives no picture any text. Each row needs a picture's name and its tags.")
     return tags
@@ -39,9 +41,7 @@ def _is_header(names: list[str]) -> bool:
 def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
     record = Record(raw.path, raw.place, {key(name): value for name, value in raw.cells.items()}, raw.loose)
     if not record.cells:
-        name, *cells = [record.as_text(cell) for cell in record.loose] or [""]
-        if key(name) not in _NAME_COLUMNS and not name.startswith("# "):
-            yield name, [" ".join(filter(None, cells))]
+        yield from _unnamed(record)
     elif isinstance(record.cells.get("images"), list):
         yield from _coco(record)
     elif record.column(_NAME_COLUMNS):
@@ -56,6 +56,19 @@ def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
         raise record.error('there is no "image" key. Add the name of the picture.')
     else:
         yield from ((raw.as_text(name), raw.texts(name)) for name in raw.cells)
+
+
+def _unnamed(record: Record) -> Iterator[tuple[str, list[str]]]:
+    """A row under no known header: a picture's name, which usually comes first, and text."""
+    cells = [record.as_text(cell) for cell in record.loose] or [""]
+    files = [place for place, cell in enumerate(cells) if suffix(_NUMBER.sub("", cell)) in PICTURE_SUFFIXES]
+    name = cells.pop(files[0] if files else 0)
+    cells = list(filter(None, cells))
+    if not files and key(name) in _NAME_COLUMNS:
+        if len(cells) > 1:
+            raise record.error('it is unclear which column holds the tags. Name it "tags" or "text".')
+    elif files or (cells and not name.startswith("# ")):
+        yield name, [" ".join(cells)]
 
 
 def _coco(record: Record) -> Iterator[tuple[str, list[str]]]:

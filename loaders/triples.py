@@ -30,7 +30,7 @@ class Triple(NamedTuple):
 
 def read_triples(path: PathLike) -> Iterator[Triple]:
     """Stream the facts. ``/c/en/ice_cream/n`` becomes "ice cream" in ``en``; links to web pages are left out."""
-    for record in read_table(path, lambda names: all(set(names) & set(role) for role in (_HEADS, _TAILS))):
+    for record in read_table(path, _is_header):
         record.check_width()
         head, relation, tail, weight = _fields(record)
         if not head or not tail:
@@ -41,6 +41,10 @@ def read_triples(path: PathLike) -> Iterator[Triple]:
             lang = record.text("lang") or None
             (head, head_lang), (tail, tail_lang) = _concept(head, lang), _concept(tail, lang)
             yield Triple(head, relation.removeprefix("/r/"), tail, head_lang, tail_lang, value)
+
+
+def _is_header(names: list[str]) -> bool:
+    return sum(not set(names).isdisjoint(role) for role in (_HEADS, _RELATIONS, _TAILS)) > 1
 
 
 def _fields(record: Record) -> tuple[str, str, str, str]:

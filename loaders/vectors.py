@@ -27,7 +27,7 @@ _MODELS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Give its .vec file",
     b"\x80": "a Python pickle, which is never opened. In gensim, write it with save_word2vec_format",
 }
-_BLOCK_BYTES = 16 * limits.MB
+_BLOCK_BYTES = 8 * limits.MB
 _LONGEST_WORD = 1000
 
 
@@ -76,16 +76,9 @@ def _read(stream: Stream) -> Vectors:
 
 def _is_binary(body: bytes, dimensions: int) -> bool:
     """Whether the first word is followed by raw floats rather than by digits."""
-    first = next(filter(None, body.splitlines()), b"")
-    if re.search(rb"\s[-+.\deE]*\d\s*$", first) and len(first.split()) > min(dimensions, 1000):
+    if _count_numbers(next(filter(None, body.splitlines()), b"")) >= min(dimensions, 2):
         return False
-    values = body.partition(b" ")[2][: 4 * dimensions]
-    return bool(
-        re.search(
-            rb"[\x00-\x08\x0e-\x1f\x80-\xff]",
-            values.partition(b"\n")[0] if first.isascii() and first.count(b" ") > 1 else values,
-        )
-    )
+    return bool(re.search(rb"[\x00-\x08\x0e-\x1f\x80-\xff]", body.partition(b" ")[2][: 4 * dimensions]))
 
 
 def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int | None) -> Vectors:
@@ -96,8 +89,8 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
     for names, matrix, places in batches:
         found += len(names)
         check_size(path, found, matrix.shape[1])
-        finite = np.isfinite(matrix).all(axis=1)
-        keep = (finite & matrix.any(axis=1)).tolist()
+        finite = np.asarray(np.isfinite(matrix).all(axis=1))
+        keep: list[bool] = (finite & matrix.any(axis=1)).tolist()
         for row, word in enumerate(names):
             if word in words:
                 repeats.append(f"{word!r} at {unit} {places[row]}")
@@ -132,8 +125,10 @@ def _text_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
         if not (rows := list(filter(None, rows))):
             continue
         if not dimensions:
-            dimensions = statistics.mode(map(_count_numbers, rows[:20]))
-            check_size(stream.name, 0, dimensions)
+            counts = [_count_numbers(row) for row in rows[:20]]
+            if len(rows) > 1 and not counts[0] and re.match(rb"(?i)(word|name|token)? ", rows[0]):  # Column names
+                del rows[0], places[0], counts[0]
+            check_size(stream.name, 0, dimensions := statistics.mode(counts))
             if not dimensions:
                 raise InputError(f"{stream.name}, line {places[0]}: expected a word and its numbers, between spaces.")
         yield *_parse(stream.name, rows, places, dimensions), places
