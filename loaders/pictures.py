@@ -5,7 +5,6 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Self
 
 from . import limits
@@ -24,7 +23,7 @@ class Pictures:
     def __init__(self, path: PathLike) -> None:
         self._archive = archive = Archive(path)
         self.path = archive.path
-        names = [name for name in archive.sizes if PurePosixPath(name).suffix.lower() in PICTURE_SUFFIXES]
+        names = [name for name in archive.sizes if name[name.rfind(".") :].lower() in PICTURE_SUFFIXES]
         self.names = [name for name in names if not archive.leads_outside(name)]
         self._listed = set(self.names)
         links = (

@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO, Any
 
 from . import limits
@@ -26,7 +26,8 @@ _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_COMPRESSED = {".gz", ".bz2", ".xz"}
+_SUFFIX = re.compile(r"(\.\w+)(\.gz|\.bz2|\.xz)?$")
+_READ_AHEAD = 1 << 14
 _NOT_TEXT = {
     b"PK\x03\x04": "is a zip archive or an Office file. Unpack it, or save it as CSV or plain text in UTF-8",
     b"\xd0\xcf\x11\xe0": "is an Office file. Save it as CSV or plain text in UTF-8",
@@ -40,8 +41,8 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.Tar
 
 def suffix(name: PathLike) -> str:
     """A file's extension in lower case, looking through .gz, .bz2 and .xz."""
-    path = PurePath(os.fspath(name).lower())
-    return PurePath(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+    found = _SUFFIX.search(os.fspath(name).lower())
+    return found[1] if found else ""
 
 
 @contextmanager
@@ -106,7 +107,7 @@ class Stream:
     def _is_bloated(self) -> bool:
         packed, unpacked = self._raw.tell(), self._file.tell()
         check_expansion(self.name, packed, unpacked)
-        return bool(unpacked > limits.EXPANSION_RATIO * packed)
+        return bool(unpacked >= max(limits.MB, limits.EXPANSION_RATIO * (packed - _READ_AHEAD)))
 
 
 @contextmanager

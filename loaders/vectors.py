@@ -11,6 +11,7 @@ from itertools import compress, takewhile
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from . import limits
 from .archives import Archive, is_archive
@@ -89,8 +90,9 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
     for names, matrix, places in batches:
         found += len(names)
         check_size(path, found, matrix.shape[1])
-        finite = np.asarray(np.isfinite(matrix).all(axis=1))
-        keep: list[bool] = (finite & matrix.any(axis=1)).tolist()
+        largest = np.abs(matrix).max(axis=1)
+        finite = np.isfinite(largest)
+        keep: list[bool] = (finite & (largest > 0)).tolist()
         for row, word in enumerate(names):
             if word in words:
                 repeats.append(f"{word!r} at {unit} {places[row]}")
@@ -186,19 +188,22 @@ def _count_numbers(row: bytes) -> int:
 
 def _binary_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
     width, done, data = 4 * dimensions, 0, b""
-    while piece := stream.read(_BLOCK_BYTES):
+    entries = re.compile(rb"([^ ]{0,%d}+ ).{%d}|.+" % (_LONGEST_WORD, width), re.DOTALL)
+    while piece := stream.read(limits.MB):
         data += piece
-        words, values, start, view = [], bytearray(), 0, memoryview(data)
-        while (space := data.find(b" ", start, start + _LONGEST_WORD)) >= 0 and space + width < len(data):
-            try:
-                words.append(data[start:space].lstrip(b"\n").decode())
-            except UnicodeDecodeError:
-                break
-            start = space + 1 + width
-            values += view[space + 1 : start]
-        done += len(words)
-        if len(data := data[start:]) > (width + _LONGEST_WORD if space < 0 else data.find(b" ") + width):
-            raise InputError(f"{stream.name}, entry {done + 1}: the word is not UTF-8 text. Download the file again.")
+        heads = list(filter(None, entries.findall(data)))
+        ends = np.cumsum([0, *map(len, heads)]) + width * np.arange(len(heads) + 1)
+        try:
+            words = b"".join(heads).decode().replace("\n", "").split(" ")[:-1]
+        except UnicodeDecodeError as error:
+            raise _bad_entry(stream.name, done + error.object.count(b" ", 0, error.start)) from None
         if words:
-            matrix = np.frombuffer(values, "<f4").astype(np.float32, copy=False).reshape(-1, dimensions)
-            yield words, matrix, range(done - len(words) + 1, done + 1)
+            rows = sliding_window_view(np.frombuffer(data, np.uint8), width)[ends[1:] - width]
+            yield words, rows.view("<f4").astype(np.float32, copy=False), range(done + 1, done + len(words) + 1)
+        done, data = done + len(words), data[ends[-1] :]
+        if len(data) > _LONGEST_WORD + width:
+            raise _bad_entry(stream.name, done)
+
+
+def _bad_entry(path: str, before: int) -> InputError:
+    return InputError(f"{path}, entry {before + 1}: the word is not UTF-8 text. Download the file again.")

@@ -61,7 +61,7 @@ def gzip_bomb(start, unit):
 
 CASES = {
     "endless word": ("read_corpus", lambda: b"a" * 40 * MB, "line 1 is longer than the limit"),
-    "endless row": ("read_tags", lambda: gzip_bomb(b"a.jpg\tdog\n", b"ab,"), "line 2 is longer than the limit"),
+    "endless row": ("read_tags", lambda: b"a.jpg\tdog\n" + b"ab," * 12 * MB, "line 2 is longer than the limit"),
     "corpus bomb": ("read_corpus", lambda: gzip_bomb(b"", b"a\n"), "expands to more than"),
     "table bomb": ("read_tags", lambda: gzip_bomb(b"", b"a\tb\n"), "expands to more than"),
     "vector bomb": ("read_vectors", lambda: gzip_bomb(b"", b"a 1\n"), "expands to more than"),
