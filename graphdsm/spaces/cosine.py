@@ -17,13 +17,16 @@ def usable(vectors: np.ndarray) -> np.ndarray:
 
 
 class Cosine(Space):
-    """S(a, b) = the cosine of a's and b's vectors. Ids may come in any order; unusable vectors are left out."""
+    """S(a, b) = the cosine of a's and b's vectors.
+
+    Ids may come in any order. Rows with the id -1, or with no direction, are left out.
+    """
 
     kind = "cosine"
 
     def __init__(self, ids: np.ndarray, vectors: np.ndarray) -> None:
         order = np.argsort(ids)
-        order = order[usable(vectors)[order]]
+        order = order[(usable(vectors) & (np.asarray(ids) >= 0))[order]]
         units = np.empty((len(order), vectors.shape[1]), np.float32)
         for start in range(0, len(order), 4096):
             block = vectors[order[start : start + 4096]].astype(np.float64)

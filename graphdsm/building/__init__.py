@@ -1,0 +1,158 @@
+"""Files -> features -> a network."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from graphdsm.activation import top_n
+from graphdsm.building import default_layer
+from graphdsm.building.sources import (
+    EncoderSource,
+    PictureSource,
+    Source,
+    Tags,
+    Texts,
+    TextSource,
+    Vectors,
+    VectorSource,
+)
+from graphdsm.errors import InputError
+from graphdsm.features.corpus import Tokenizer
+from graphdsm.features.text import WEIGHTINGS, TextSettings
+from graphdsm.loaders import Pictures, read_words
+from graphdsm.manifest import check_layer_name
+from graphdsm.network import Location, Network
+from graphdsm.nodes import Node
+from graphdsm.spelling import Spelling
+from graphdsm.workers import connect
+
+Words = Location | Iterable[str]
+
+
+def build(
+    text: Texts | None = None,
+    images: Location | None = None,
+    tags: Tags | None = None,
+    vectors: Mapping[str, Vectors] | None = None,
+    *,
+    lexicon: Words | None = None,
+    stopwords: Words | None = None,
+    min_count: int | None = None,
+    lang: str = "en",
+    n: int = 150,
+    preset: str | None = None,
+    image_encoder: str = "sift",
+    text_encoder: str | None = None,
+    modalities: Mapping[str, str] | None = None,
+    keep_case: bool = False,
+    window: int = 1,
+    weighting: str = "binary",
+    dimensions: int = 400,
+    scheduler: Any = None,
+) -> Network:
+    """Build a network in memory from any mix of text, tagged pictures and word vectors.
+
+    Args:
+        text: Files, folders or archives of running text.
+        images: A folder, zip or tar of pictures.
+        tags: A file of the pictures' tags or captions, or a dict from picture name to text.
+        vectors: For each new layer, a file of word vectors or a pair of words and an array.
+        lexicon: A file or list of the only words to keep, however rare.
+        stopwords: A file or list of words that do not become nodes. They still count as context.
+        min_count: How often a corpus word must occur. The default grows with the corpus.
+        lang: The language's code.
+        n: How many neighbours to store for each word in each layer.
+        preset: "paper" for the first paper's visual words, and only the words that every source knows.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        text_encoder: A pretrained model that adds the layer ``pretrained``.
+        modalities: The modality of a layer of ``vectors``, where it is not "text".
+        keep_case: Tell "Apple" from "apple".
+        window: The ``context`` layer's reach on each side.
+        weighting: The ``context`` layer's entries: "binary", "count" or "ppmi".
+        dimensions: The most dimensions of the ``latent`` layer.
+        scheduler: A Dask scheduler's address, or a ``Client``.
+    """
+    vectors, modalities = vectors or {}, modalities or {}
+    _check_inputs(text, images, tags, vectors, modalities, text_encoder)
+    _check_settings(lang, preset, weighting, n=n, min_count=min_count, window=window, dimensions=dimensions)
+    lang, spelling = lang.lower(), Spelling(lower=not keep_case)
+    listed, stopped = (_words(words, spelling, lang) for words in (lexicon, stopwords))
+    tokenizer = Tokenizer(lang, not keep_case).with_phrases(sorted(listed))
+    with ExitStack() as stack:
+        workers = stack.enter_context(connect(scheduler))
+        sources: dict[str, Source] = {}
+        for layer, given in vectors.items():
+            modality = modalities.get(layer, "visual" if layer == "visual" else "text")
+            sources[f"vectors {layer}"] = VectorSource(layer, modality, given, spelling, lang)
+        if images is not None and tags is not None:
+            pictures = stack.enter_context(Pictures(images))
+            sources["pictures"] = PictureSource(pictures, tags, tokenizer, image_encoder, preset == "paper")
+        encoder = {"text encoder": EncoderSource(text_encoder)} if text_encoder else {}
+        frequency: dict[str, int] = {}
+        if text:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-")))
+            settings = TextSettings(window, weighting, dimensions)
+            source = TextSource(text, tokenizer, min_count, listed, settings, scratch, workers)
+            sources, frequency = (
+                {"text": source, **sources},
+                dict(zip(source.corpus.words, source.corpus.counts.tolist())),
+            )
+        known = [set(source.words) for source in sources.values()]
+        words = set.intersection(*known) if preset == "paper" else set.union(*known)
+        words = (words if lexicon is None else listed if encoder and not preset else words & listed) - stopped
+        if not words:
+            raise InputError("No word is left for the network. Check the lexicon, the stop words and the preset.")
+        net = Network()
+        net.revise(lang=lang, spelling=spelling)
+        net.add_nodes({Node("word", word, lang): {"frequency": frequency.get(word, 0)} for word in words})
+        sources |= encoder
+        for features in (features for source in sources.values() for features in source.features(net, workers)):
+            edges = top_n(features.space, n, workers=workers, label=f"Neighbours in {features.layer}")
+            net.add_layer(features.layer, features.modality, n, edges, features.space)
+        default_layer.add_default_layer(net, n, workers)
+    absent = sorted(listed - words - stopped)
+    kept = {"kept": len(words), "stopped": len(set.union(*known) & stopped), "absent": len(absent)}
+    report = {name: source.report for name, source in sources.items()}
+    net.revise(report=report | {"words": kept | {"absent_examples": absent[:20], "preset": preset}})
+    return net
+
+
+def _words(given: Words | None, spelling: Spelling, lang: str) -> set[str]:
+    words = read_words(given) if isinstance(given, str | os.PathLike) else () if given is None else given
+    return {spelling(" ".join(word.split()), lang) for word in words}
+
+
+def _check_inputs(
+    text: Any, images: Any, tags: Any, vectors: Any, modalities: Mapping[str, str], text_encoder: str | None
+) -> None:
+    if (images is None) != (tags is None):
+        raise InputError("Pictures need both --images and --tags.")
+    if not isinstance(vectors, Mapping):
+        raise InputError('Name each set of vectors, as in vectors={"glove": "glove.txt"}.')
+    if not text and images is None and not vectors:
+        raise InputError("There is nothing to build from. Give --text, --images with --tags, or --vectors.")
+    taken = [default_layer.NAME, *["cooc", "context", "latent"] * bool(text), *["pretrained"] * bool(text_encoder)]
+    for layer in vectors:
+        check_layer_name(layer)
+        if layer in taken or (layer == "visual" and images is not None):
+            raise InputError(f"The build makes a layer {layer!r} itself. Give the vectors another name.")
+    if unknown := modalities.keys() - vectors.keys():
+        raise InputError(f"{min(unknown)!r} is given a modality but is not one of the sets of vectors.")
+
+
+def _check_settings(lang: str, preset: str | None, weighting: str, **counts: int | None) -> None:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", lang):
+        raise InputError(f"{lang!r} is not a language code. Give one such as en or pt-br.")
+    if preset not in (None, "paper"):
+        raise InputError(f"There is no preset {preset!r}. The only one is 'paper'.")
+    if weighting not in WEIGHTINGS:
+        raise InputError(f"There is no weighting {weighting!r}. Choose from: {', '.join(WEIGHTINGS)}.")
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise InputError(f"{name} must be at least 1, not {count}.")

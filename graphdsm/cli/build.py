@@ -1,0 +1,87 @@
+"""Commands that make layers."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import graphdsm
+from graphdsm.cli.common import COUNT, json_option, net_argument
+from graphdsm.cli.words import show_info
+from graphdsm.network import creating
+
+
+class _SeveralTexts(click.Command):
+    """Lets --text take several files, as a shell's wildcard gives them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for arg in args:
+            more = spread[-2:-1] == ["--text"] and not arg.startswith("-")
+            spread += ["--text", arg] if more else [arg]
+        return super().parse_args(ctx, spread)
+
+
+def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs = dict(item.partition("=")[::2] for item in given)
+    if len(pairs) < len(given) or not all(pairs.values()):
+        raise click.BadParameter(f"write {option.metavar}, and name each layer once.")
+    return pairs
+
+
+@click.command(cls=_SeveralTexts)
+@net_argument
+@click.option("--text", multiple=True, metavar="FILE...", help="Running text: plain or compressed files, or folders.")
+@click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos.")
+@click.option("--tags", metavar="FILE", help="Each picture's tags or captions: a table, COCO JSON or JSON Lines.")
+@click.option(
+    "--vectors", multiple=True, callback=_named, metavar="LAYER=FILE", help="word2vec, GloVe or .vec vectors."
+)
+@click.option("--lexicon", metavar="FILE", help="Keep only these words or phrases, however rare.")
+@click.option("--stopwords", metavar="FILE", help="Leave these words out.")
+@click.option("--min-count", type=COUNT, help="Drop rarer corpus words.  [default: grows with the corpus]")
+@click.option("--lang", default="en", metavar="LANG", help="The language of the text and the tags.")
+@click.option("-n", type=COUNT, default=150, help="Neighbours to store for each word and layer.")
+@click.option(
+    "--preset", type=click.Choice(["paper"]), help="The paper's visual words; only words that all sources know."
+)
+@click.option("--image-encoder", default="sift", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.")
+@click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model.")
+@click.option("--modality", "modalities", multiple=True, callback=_named, metavar="LAYER=NAME", help="For --vectors.")
+@click.option("--keep-case", is_flag=True, help="Tell Apple from apple.")
+@click.option("--window", type=COUNT, default=1, help="The context layer's reach on each side.")
+@click.option(
+    "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="Of the context layer."
+)
+@click.option("--dimensions", type=COUNT, default=400, help="The most dimensions of the latent layer.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--force", is_flag=True, help="Replace the network in NET.")
+@json_option
+def build(location: str, vectors: dict[str, str], force: bool, as_json: bool, **options: Any) -> None:
+    """Build a network from text, tagged pictures and word vectors."""
+    with creating(location, force) as save:
+        net = graphdsm.build(vectors={layer: Path(file).expanduser() for layer, file in vectors.items()}, **options)
+        save(net)
+    show_info(net, as_json)
+
+
+@click.command()
+@net_argument
+@click.argument("layers", nargs=-1, required=True, metavar="LAYER LAYER...")
+@click.option(
+    "--how",
+    type=click.Choice(["union", "intersection", "add", "weighted", "multiply"]),
+    required=True,
+    help="By ranks (union, intersection) or by standardised scores.",
+)
+@click.option("--name", metavar="LAYER", help="The new layer's name.  [default: the scheme's]")
+@click.option("-n", type=COUNT, help="Neighbours to store.  [default: as the deepest of the layers]")
+@click.option("--force", is_flag=True, help="Replace a layer of that name.")
+@json_option
+def fuse(location: str, as_json: bool, **options: Any) -> None:
+    """Add a layer that fuses several others."""
+    with graphdsm.editing(location) as net:
+        net.fuse(**options)
+    show_info(net, as_json, report=False)

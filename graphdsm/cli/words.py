@@ -1,0 +1,118 @@
+"""Commands that ask a network about its words."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import graphdsm
+from graphdsm.cli.common import (
+    COUNT,
+    cell,
+    json_option,
+    lang_option,
+    layer_option,
+    net_argument,
+    options,
+    show,
+    show_json,
+)
+from graphdsm.report import report_lines
+
+similarity_options = options(
+    click.option(
+        "--metric",
+        type=click.Choice(["direct", "max", "correlation", "sum"]),
+        default="direct",
+        help="The words' own score, or a measure of their neighbourhoods.",
+    ),
+    click.option("--select", metavar="LAYER", help="Where neighbours come from.  [default: --score]"),
+    click.option("--score", metavar="LAYER", help="Where scores come from.  [default: the default layer]"),
+    click.option("-n", type=COUNT, help="The size of a neighbourhood.  [default: 100, or all that is stored]"),
+)
+
+
+def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None:
+    info = net.info()
+    if as_json:
+        show_json(info)
+        return
+    counts = ", ".join(f"{count:,} {kind}s" for kind, count in reversed(info["nodes"].items()))
+    click.echo(f"{counts} ({', '.join(info['languages']) or 'no language'}); default layer: {info['default_layer']}\n")
+    show(
+        {"layer": x.name, "modality": x.modality, "n": x.depth, "edges": x.edges, "fuses": x.parts or ""}
+        for x in net.manifest.layers.values()
+    )
+    if report and (lines := list(report_lines(net.manifest.report))):
+        click.echo("\n" + "\n".join(map(cell, lines)))
+
+
+@click.command()
+@net_argument
+@json_option
+def info(location: str, as_json: bool) -> None:
+    """Show a network's layers, and what its build read, kept and skipped."""
+    with graphdsm.open(location) as net:
+        show_info(net, as_json)
+
+
+@click.command()
+@net_argument
+@click.argument("word")
+@layer_option
+@click.option("-n", type=COUNT, default=10, help="How many neighbours.")
+@lang_option
+@json_option
+def neighbors(location: str, as_json: bool, **options: Any) -> None:
+    """List a word's nearest neighbours."""
+    with graphdsm.open(location) as net:
+        show(net.neighbors(**options), as_json)
+
+
+@click.command()
+@net_argument
+@click.argument("a")
+@click.argument("b")
+@similarity_options
+@click.option("--lang", "--langs", metavar="LANG[,LANG]", help="The words' language, or one for each.")
+@click.option("--explain", is_flag=True, help="Also list the neighbours behind the score.")
+@json_option
+def similarity(location: str, explain: bool, as_json: bool, **options: Any) -> None:
+    """Score how alike two words are."""
+    with graphdsm.open(location) as net:
+        value, evidence = net.similarity(**options), net.explain(**options) if explain else []
+    if as_json:
+        show_json({"similarity": value} | ({"neighbors": [row._asdict() for row in evidence]} if explain else {}))
+        return
+    if explain:
+        names = ["neighbour of", "word", "rank", f"S({options['a']}, word)", f"S(word, {options['b']})"]
+        show(dict(zip(names, row)) for row in evidence)
+        click.echo(f"\n{options['metric']}: ", nl=False)
+    click.echo(f"{value:.6f}")
+
+
+@click.command()
+@net_argument
+@click.argument("word")
+@click.option("--layer", "layers", multiple=True, metavar="LAYER", help="[default: one layer of each modality]")
+@click.option("--zone", "ranks", multiple=True, metavar="FIRST-LAST", help="Ranks to show.  [default: 1-10, 40-50]")
+@lang_option
+@json_option
+def zones(location: str, word: str, layers: Any, ranks: tuple[str, ...], lang: str | None, as_json: bool) -> None:
+    """Set a word's neighbours in each modality side by side, by rank zone."""
+    try:
+        bounds = [(int(first), int(last)) for first, last in (zone.split("-") for zone in ranks or ("1-10", "40-50"))]
+    except ValueError:
+        raise click.BadParameter("write two ranks, such as 40-50.", param_hint="--zone") from None
+    with graphdsm.open(location) as net:
+        found = net.zones(word, layers or None, bounds, lang)
+    if as_json:
+        show(found, as_json)
+        return
+    rows: dict[tuple[str, int], dict[str, Any]] = {}
+    for entry in found:
+        row = rows.setdefault((entry.zone, entry.rank), {"zone": entry.zone, "rank": entry.rank})
+        row.setdefault(entry.layer, []).append(entry.word + " *" * entry.shared)
+    show(sorted(rows.values(), key=lambda row: row["rank"]))
+    click.echo("\n* shown in another layer too")

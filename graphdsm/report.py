@@ -1,0 +1,39 @@
+"""A build's report in words: what was read, kept and skipped, and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_SHOWN = 8
+
+
+def report_lines(report: Mapping[str, Any]) -> Iterator[str]:
+    for name, part in report.items():
+        if not isinstance(part, Mapping):
+            yield f"{name.capitalize()}: {part}"
+            continue
+        yield f"{name[0].upper()}{name[1:]}: {_summary(name, part)}."
+        reasons = list(part.get("reasons", {}).items())[:_SHOWN]
+        yield from (f"  Skipped {thing!r}: {reason}" for thing, reason in reasons)
+        if reasons and part["skipped"] > len(reasons):
+            yield f"  Skipped {part['skipped'] - len(reasons):,} more; `graphdsm info --json` lists them."
+
+
+def _summary(name: str, part: Mapping[str, Any]) -> str:
+    if name == "text":
+        rare = f"; {part['distinct'] - part['words']:,} seen under {part['min_count']} times were dropped"
+        read = "{sentences:,} sentences, {tokens:,} tokens, {distinct:,} distinct words".format_map(part)
+        return read + rare * (part["distinct"] > part["words"])
+    if name == "pictures":
+        return (
+            "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
+            "{featureless:,} have no keypoints or features, {skipped:,} skipped"
+        ).format_map(part)
+    if name == "words":
+        notes = [f"{part['kept']:,} kept" + ", those that every source knows" * bool(part["preset"])]
+        notes += [f"{part['stopped']:,} stop words left out"] * bool(part["stopped"])
+        examples = ", ".join(part["absent_examples"][:_SHOWN])
+        return "; ".join(notes + [f"{part['absent']:,} of the lexicon not found ({examples})"] * bool(part["absent"]))
+    plain = {key: value for key, value in part.items() if isinstance(value, str | int | float)}
+    return ", ".join(f"{value:,} {key}" if isinstance(value, int) else f"{key} {value}" for key, value in plain.items())
