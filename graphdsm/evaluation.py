@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numba import njit
 
 from graphdsm.comparison import Comparison, Langs, pair_ids
 from graphdsm.errors import InputError
@@ -63,20 +64,27 @@ def check_coverage(covered: int, pairs: int, missing: Sequence[str] = ()) -> Non
 
 
 class Bootstrap:
-    """Resamples of rated pairs, as counts. Methods share them, so their differences are paired."""
+    """Resamples of rated pairs. Methods share them, so their differences are paired.
+
+    Each correlation comes as an array: first on the sample itself, then on each resample.
+    """
 
     def __init__(self, rated: np.ndarray) -> None:
         size, random = len(rated), np.random.default_rng(0)
         draws = [np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_resamples(size))]
-        self.counts = np.array([np.ones(size), *draws])
-        """The first row is the sample itself."""
-        self.rated, self.rated_ranks = rated - rated.mean(), self._ranks(rated)
+        self.counts = np.ascontiguousarray(np.array([np.ones(size), *draws]).T)
+        self.rated, self.rated_ranks = rated - rated.mean(), np.zeros(self.counts.shape)
+        self.rated_squares = _rank_sums(self.counts, rated, np.argsort(rated), self.rated_ranks, True)[0]
 
     def pearson(self, values: np.ndarray) -> np.ndarray:
-        return self._correlation(values - values.mean(), self.rated)
+        x, y = values - values.mean(), self.rated
+        mean_x, mean_y, xx, yy, xy = np.array([x, y, x * x, y * y, x * y]) @ self.counts / len(x)
+        spread = (xx - mean_x**2) * (yy - mean_y**2)
+        return _correlation(xy - mean_x * mean_y, np.where(spread > 1e-12 * xx * yy, spread, 0))
 
     def spearman(self, values: np.ndarray) -> np.ndarray:
-        return self._correlation(self._ranks(values), self.rated_ranks)
+        squares, products = _rank_sums(self.counts, values, np.argsort(values), self.rated_ranks, False)
+        return _correlation(products, squares * self.rated_squares)
 
     def figures(self, values: np.ndarray) -> dict[str, Any]:
         figures: dict[str, Any] = {}
@@ -86,25 +94,34 @@ class Bootstrap:
             figures[f"{name}_interval"] = interval(found) if defined else None
         return figures
 
-    def _ranks(self, values: np.ndarray) -> np.ndarray:
-        """Centred mean ranks within each resample."""
-        _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
-        ends = self.counts.take(np.argsort(values), axis=1).cumsum(axis=1).take(sizes.cumsum() - 1, axis=1)
-        return (ends - (np.diff(ends, axis=1, prepend=0) + len(values)) / 2).take(group, axis=1)
 
-    def _correlation(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        def mean(*factors: np.ndarray) -> np.ndarray:
-            subscripts = ",".join("ij"[-factor.ndim :] for factor in factors)
-            return np.einsum(f"ij,{subscripts}->i", self.counts, *factors) / self.counts.shape[1]
+def _correlation(covariance: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return np.clip(covariance / np.sqrt(np.where(spread > 0, spread, np.nan)), -1, 1)
 
-        mean_x, mean_y, square_x, square_y = mean(x), mean(y), mean(x, x), mean(y, y)
-        spread = (square_x - mean_x**2) * (square_y - mean_y**2)
-        spread = np.where(spread > 1e-12 * square_x * square_y, spread, np.nan)
-        return np.clip((mean(x, y) - mean_x * mean_y) / np.sqrt(spread), -1, 1)
+
+@njit(cache=True, nogil=True)
+def _rank_sums(counts: np.ndarray, values: np.ndarray, order: np.ndarray, others: np.ndarray, keep: bool) -> Any:
+    """In each resample, the sums of centred mean ranks times themselves and times ``others``, which ``keep`` sets."""
+    below, tied, squares, products = np.zeros((4, counts.shape[1]))
+    start = 0
+    for end in range(1, len(order) + 1):
+        tied += counts[order[end - 1]]
+        if end < len(order) and values[order[end]] == values[order[start]]:
+            continue
+        for pair in order[start:end]:
+            for j in range(len(tied)):
+                rank = below[j] + (tied[j] - len(order)) / 2
+                if keep:
+                    others[pair, j] = rank
+                squares[j] += counts[pair, j] * rank * rank
+                products[j] += counts[pair, j] * rank * others[pair, j]
+        below += tied
+        tied[:], start = 0, end
+    return squares, products
 
 
 def interval(resampled: np.ndarray) -> tuple[float, float]:
-    low, high = np.nanpercentile(resampled, [2.5, 97.5])
+    low, high = np.percentile(resampled[~np.isnan(resampled)], [2.5, 97.5])
     return float(low), float(high)
 
 

@@ -8,21 +8,26 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numba import njit
 
 from graphdsm.edges import Edges
-from graphdsm.spaces import Space
 from graphdsm.workers import LOCAL
+
+
+class Scores(Protocol):
+    """All that a metric needs of a space."""
+
+    def scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
 class Side:
     """One word of each pair with its neighbours, and both words' scores with those neighbours."""
 
-    space: Space
+    space: Scores
     word: np.ndarray
     partner: np.ndarray
     neighbors: np.ndarray
@@ -66,12 +71,12 @@ METRICS = {
 }
 
 
-def direct(space: Space, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def direct(space: Scores, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """S(a, b), or NaN where the space cannot score the pair."""
     return space.scores(a, b[:, None])[:, 0].astype(np.float64)
 
 
-def neighbourhood_similarity(metric: str, space: Space, edges: Edges, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def neighbourhood_similarity(metric: str, space: Scores, edges: Edges, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The metric for each pair of ids, given their out-edges. It is 0 where neither word has a neighbour to score."""
     words, partners = np.concatenate([a, b]), np.concatenate([b, a])
     order = np.argsort(words, kind="stable")  # Pairs that share a word find its neighbours' features in the cache.
@@ -86,7 +91,7 @@ def neighbourhood_similarity(metric: str, space: Space, edges: Edges, a: np.ndar
 
 def _sides(
     metric: Metric,
-    space: Space,
+    space: Scores,
     words: np.ndarray,
     partners: np.ndarray,
     owners: np.ndarray,

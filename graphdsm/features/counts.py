@@ -10,8 +10,8 @@ import numpy as np
 from numba import njit, uint32, uint64
 from scipy.sparse import csr_array
 
-from graphdsm.bits import trailing_zeros
 from graphdsm.features.corpus import STOP, Corpus
+from graphdsm.simd import trailing_zeros
 from graphdsm.workers import LOCAL, Workers
 
 _IGNORED = -2

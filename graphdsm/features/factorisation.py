@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import njit, uint64
 from scipy.linalg import solve_triangular
 
 from graphdsm.progress import progress
+from graphdsm.simd import WIDTH, add_product, aligned, load, store
 from graphdsm.workers import LOCAL
-
-_PANEL = 64
 
 
 def ppmi(counts: Any, smoothing: float = 0.75, shift: float = 0.0) -> Any:
@@ -28,7 +26,7 @@ def ppmi(counts: Any, smoothing: float = 0.75, shift: float = 0.0) -> Any:
 
 def truncated_svd(matrix: Any, rank: int, passes: int = 3) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """U, s and V of the largest singular values, by seeded subspace iteration (Halko et al. 2011)."""
-    width = -(-(rank + rank // 8) // _PANEL) * _PANEL
+    width = -(-(rank + rank // 8) // WIDTH) * WIDTH
     if min(matrix.shape) <= 2 * width:
         return _largest_triples(matrix.toarray(), rank)
     transposed = matrix.T.tocsr()
@@ -65,25 +63,25 @@ def _gram(matrix: np.ndarray) -> np.ndarray:
 
 
 def product(matrix: Any, dense: np.ndarray) -> np.ndarray:
-    """``matrix @ dense``, in panels of columns narrow enough to stay in the processor's cache."""
-    panels = (np.ascontiguousarray(dense[:, start : start + _PANEL]) for start in range(0, dense.shape[1], _PANEL))
-    return np.hstack(list(LOCAL.map(partial(_panel_product, matrix.indptr, matrix.indices, matrix.data), panels)))
+    """``matrix @ dense``, in panels of columns narrow enough to stay in the cache. Their width divides ``dense``'s."""
+    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
 
+    def fill(start: int) -> None:
+        panel = aligned((len(dense), WIDTH), np.float32)
+        panel[:] = dense[:, start : start + WIDTH]
+        _panel_product(matrix.indptr, matrix.indices, matrix.data, panel, out, start)
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
-def _panel_product(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray) -> np.ndarray:
-    out = np.zeros((len(starts) - 1, _PANEL), np.float32)
-    for row in range(len(starts) - 1):
-        sums, p, end = out[row], uint64(starts[row]), uint64(starts[row + 1])
-        one, two, three, four = uint64(1), uint64(2), uint64(3), uint64(4)
-        while p + four <= end:
-            a, b = uint32(columns[p]), uint32(columns[p + one])
-            c, d = uint32(columns[p + two]), uint32(columns[p + three])
-            w, x, y, z = values[p], values[p + one], values[p + two], values[p + three]
-            for j in range(panel.shape[1]):
-                sums[j] += w * panel[a, j] + x * panel[b, j] + y * panel[c, j] + z * panel[d, j]
-            p += four
-        for q in range(p, end):
-            for j in range(panel.shape[1]):
-                sums[j] += values[q] * panel[uint32(columns[q]), j]
+    list(LOCAL.map(fill, range(0, dense.shape[1], WIDTH)))
     return out
+
+
+@njit(cache=True, nogil=True)
+def _panel_product(
+    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, start: int
+) -> None:
+    zeros = np.zeros(WIDTH, np.float32)
+    for row in range(len(out)):
+        sums = load(zeros, 0)
+        for p in range(uint64(starts[row]), uint64(starts[row + 1])):
+            sums = add_product(sums, values[p], load(panel, columns[p] * WIDTH))
+        store(out, row * out.shape[1] + start, sums)

@@ -36,9 +36,7 @@ class Fused(Space):
         scale, shift, weight = statistics
         for k, part in enumerate(parts):
             rows = np.searchsorted(ids, part.ids)
-            mean, deviation = part.moments(workers).T
-            scale[rows, k] = _ratio(1.0, deviation)
-            shift[rows, k] = _ratio(mean, deviation)
+            scale[rows, k], shift[rows, k] = _standardiser(part, workers)
             weight[rows, k] = 1 if trust is None else trust[k]
             if how == "weighted":
                 mean, deviation = part.moments(workers, floor=0).T
@@ -46,6 +44,16 @@ class Fused(Space):
         if how == "weighted":
             weight /= weight.sum(axis=1, keepdims=True)
         self._hold(ids, {"scale": scale, "shift": shift, "weight": weight}, {"how": how}, parts)
+
+    def with_part(self, k: int, part: Space | None) -> Fused:
+        """The same fusion with the k-th part left out, or replaced by another space over the same nodes."""
+        tables, parts = {key: np.array(table) for key, table in self.tables.items()}, list(self.parts)
+        if part is None:
+            tables["weight"][:, k] = 0
+        else:
+            rows, parts[k] = self.locate(part.ids), part
+            tables["scale"][rows, k], tables["shift"][rows, k] = _standardiser(part, LOCAL)
+        return self.restore(self.ids, tables, self.settings, parts)
 
     @cached_property
     def tolerance(self) -> float:  # type: ignore[override]
@@ -101,6 +109,12 @@ class Fused(Space):
         elif how == "multiply":
             total[mass < len(self.parts)] = 0
         return total, mass
+
+
+def _standardiser(part: Space, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the scale and shift with which z = S * scale - shift."""
+    mean, deviation = part.moments(workers).T
+    return _ratio(1.0, deviation), _ratio(mean, deviation)
 
 
 def _ratio(top: Any, bottom: np.ndarray) -> np.ndarray:

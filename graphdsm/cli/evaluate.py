@@ -1,0 +1,86 @@
+"""The command that compares similarities with people's ratings."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import graphdsm
+from graphdsm.cli.common import json_option, net_argument, note, show, show_json, show_record
+from graphdsm.cli.words import similarity_options
+
+if TYPE_CHECKING:
+    from graphdsm.study import Study
+
+
+@click.command()
+@net_argument
+@click.argument("ratings")
+@similarity_options
+@click.option("--langs", "--lang", metavar="LANG[,LANG]", help="The language of the words, or of each column.")
+@click.option("--grid", is_flag=True, help="Run the paper's study: every select and score layer, metric and n.")
+@click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Keep the study to these layers.")
+@click.option("--plot", metavar="FILE", help="Draw the study's fusion curves as .png, .svg or .pdf.")
+@click.option("--control", is_flag=True, help="Add random pictures in place of the real ones to the study.")
+@json_option
+def evaluate(
+    location: str,
+    ratings: str,
+    langs: str | None,
+    grid: bool,
+    layers: tuple[str, ...],
+    plot: str | None,
+    control: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Correlate similarities with a table of word, word and rating."""
+    with graphdsm.open(location) as net:
+        if not (grid or plot or control or layers):
+            result = asdict(net.evaluate(ratings, langs, **options))
+            missing = result["missing"] if as_json else result["missing"][:20] + ["..."] * (len(result["missing"]) > 20)
+            show_record(result | {"missing": missing}, as_json)
+            return
+        sizes = options["n"] and [options["n"]]
+        study = net.study(ratings, layers or None, sizes, langs, control)
+        if plot:
+            study.plot(plot)
+            note(f"Wrote {plot}.")
+        if as_json:
+            figures = asdict(net.evaluate(ratings, langs, **options))
+            show_json({"pearson": figures["pearson"], "spearman": figures["spearman"]} | asdict(study))
+        else:
+            _show_study(study, grid or not (plot or control))
+
+
+def _show_study(study: Study, grid: bool) -> None:
+    click.echo(
+        f"{study.covered:,} of {study.pairs:,} pairs are scored by every layer. Intervals are 95%, by bootstrap.\n"
+    )
+    keys = ("pearson", "pearson_interval", "spearman", "spearman_interval")
+    show({"direct": row["score"]} | {key: row[key] for key in keys} for row in study.rows if row["select"] is None)
+    if grid:
+        table: dict[tuple[str, str], dict[str, str]] = {}
+        for row in (row for row in study.rows if row["select"]):
+            line = table.setdefault((row["select"], row["score"]), {"select": row["select"], "score": row["score"]})
+            line[f"{'M' if row['metric'] == 'max' else 'R'} {row['n']}"] = _marked(row)
+        click.echo("\nPearson r of M_n and R_n:\n")
+        show(table.values())
+        click.echo("\n+ - r is above or below the baseline's (paired bootstrap, 95%)")
+        click.echo("*   the scores differ from the baseline's (the paper's paired t-test, p < 0.05)")
+        click.echo("The baseline is the direct score.")
+        if study.fuses:
+            text, visual = study.fuses
+            click.echo(f"Rows in brackets fuse {text} and {visual}; their baseline is {visual} / {text}.")
+    if study.control:
+        click.echo("\nThe random-picture control; gain is the real pictures' Spearman over the row's:\n")
+        show(study.control)
+
+
+def _marked(row: dict[str, Any]) -> str:
+    if row["pearson"] is None:
+        return "     -"
+    low, high = row["gain_interval"] or (0, 0)
+    return f"{row['pearson']: .3f}{'+' if low > 0 else '-' if high < 0 else ' '}{'*' * (row['p'] < 0.05)}"

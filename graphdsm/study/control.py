@@ -1,0 +1,61 @@
+"""The random-picture control.
+
+Two words that tag the same picture look alike whatever the picture shows. Random vectors in place of the pictures
+keep that effect and nothing else, so only the gain over them comes from vision.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from graphdsm import album
+from graphdsm.errors import InputError
+from graphdsm.evaluation import Bootstrap, interval
+from graphdsm.features.word_vectors import centred_vectors
+from graphdsm.network import Network
+from graphdsm.nodes import Node
+from graphdsm.similarity import direct
+from graphdsm.spaces import Cosine, Fused, Space
+
+DRAWS = 5
+
+
+def random_picture_control(net: Network, a: np.ndarray, b: np.ndarray, bootstrap: Bootstrap) -> list[dict[str, Any]]:
+    """Direct scores of ``visual`` and of the default layer with real, random and no pictures.
+
+    Random figures are means over five draws. ``gain`` is the real pictures' Spearman over the row's.
+    """
+    if album.LINKS not in net.manifest.attachments or "visual" not in net.layers:
+        raise InputError("The random-picture control needs a network that was built with --images and --tags.")
+    visual, default = net.space("visual"), net.manifest.layer()
+    random = [_random_space(net, visual, seed) for seed in range(DRAWS)]
+    variants: dict[str, dict[str, list[Space]]] = {"visual": {"real": [visual], "random": random}}
+    if "visual" in default.parts and isinstance(fused := net.space(), Fused):
+        part = default.parts.index("visual")
+        variants[default.name] = {
+            "real": [fused],
+            "random": [fused.with_part(part, space) for space in random],
+            "none": [fused.with_part(part, None)],
+        }
+    rows = []
+    for layer, kinds in variants.items():
+        scores = {pictures: [np.nan_to_num(direct(s, a, b)) for s in spaces] for pictures, spaces in kinds.items()}
+        spearman = {
+            pictures: np.mean(list(map(bootstrap.spearman, draws)), axis=0) for pictures, draws in scores.items()
+        }
+        for pictures, draws in scores.items():
+            pearson, gain = np.mean([bootstrap.pearson(x)[0] for x in draws]), spearman["real"] - spearman[pictures]
+            row = {"layer": layer, "pictures": pictures, "pearson": float(pearson)}
+            row["spearman"] = float(spearman[pictures][0])
+            rows.append(row if pictures == "real" else row | {"gain": float(gain[0]), "gain_interval": interval(gain)})
+    return rows
+
+
+def _random_space(net: Network, visual: Space, seed: int) -> Space:
+    links = net.store.attachment(album.LINKS)
+    ids = net.nodes.find(Node("word", word, links["lang"]) for word in links["words"])
+    shape = (len(links["pictures"]), visual.tables["vectors"].shape[1])
+    vectors = centred_vectors(np.random.default_rng(seed).standard_normal(shape, np.float32), links["matrix"])
+    return Cosine(np.where(visual.locate(ids) >= 0, ids, -1), vectors)
