@@ -1,0 +1,13 @@
+// A word's ego network: its neighbours and the edges among them
+// :param word => "dog"
+// :param lang => null
+// :param layer => "fused"
+// :param n => 10
+MATCH (layer:GraphDSMLayer {name: toLower($layer)})
+WITH toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
+MATCH (w:Word {name: $word}) WHERE ($lang IS NULL OR w.lang = $lang)
+WITH kind, deepest, [w] + [(w)-[r]->(v) WHERE type(r) = kind AND r.rank <= deepest | v] AS members
+UNWIND members AS a
+MATCH (a)-[r]->(b) WHERE type(r) = kind AND b IN members AND r.rank <= deepest
+RETURN a, r, b, a.name AS source, b.name AS target, r.weight AS weight, r.rank AS rank
+ORDER BY source, rank, target

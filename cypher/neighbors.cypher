@@ -1,0 +1,11 @@
+// A word's nearest neighbours in one layer
+// :param word => "dog"
+// :param lang => null
+// :param layer => "fused"
+// :param n => 10
+MATCH (layer:GraphDSMLayer {name: toLower($layer)})
+WITH toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
+MATCH (w:Word {name: $word}) WHERE ($lang IS NULL OR w.lang = $lang)
+MATCH (w)-[r]->(v) WHERE type(r) = kind AND r.rank <= deepest
+RETURN w, r, v, v.name AS word, r.weight AS weight, r.rank AS rank
+ORDER BY rank, word

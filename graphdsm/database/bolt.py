@@ -1,0 +1,106 @@
+"""Write a load's nodes and edges to a running server, and delete those of other loads."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import numpy as np
+
+from graphdsm.database.cargo import Cargo
+from graphdsm.database.connection import Database
+from graphdsm.database.model import node_properties
+from graphdsm.progress import progress
+
+NODES_A_WRITE = 5000
+EDGES_A_WRITE = 25_000
+WRITERS = 3
+
+_CREATE_EDGES = """
+CALL () {{ UNWIND $nodes AS key MATCH (n) WHERE elementId(n) = key RETURN collect(n) AS nodes }}
+UNWIND range(0, size($ranks) - 1) AS i
+WITH nodes[$sources[i]] AS a, nodes[$targets[i]] AS b, i
+CREATE (a)-[r:`{type}` {{modality: $modality, weight: $weights[i], rank: $ranks[i]}}]->(b)
+"""
+
+
+def write_graph(db: Database, load: str, cargo: Cargo) -> None:
+    """Create the nodes, without their public labels, and the edges."""
+    nodes, keys = cargo.nodes, np.empty(len(cargo.nodes), object)
+    query = "UNWIND $rows AS row CREATE (n:GraphDSM) SET n = row RETURN collect(row._id), collect(elementId(n))"
+    for start in progress(range(0, len(nodes), NODES_A_WRITE), "Loading nodes"):
+        rows = [node_properties(nodes, id, load) for id in range(start, min(start + NODES_A_WRITE, len(nodes)))]
+        ids, created = db.write(query, rows=rows)[0]
+        keys[ids] = created
+    with progress(None, "Loading edges", cargo.edge_count, unit_scale=True) as bar:
+        for layer in cargo.edges:
+            for written in _write_layer(db, cargo, layer, keys):
+                bar.update(written)
+
+
+def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> Iterator[int]:
+    """Write edges in tiles, each of which joins two blocks of nodes.
+
+    Neo4j's cost lies in finding and locking an edge's ends. A tile has few nodes for its edges, and tiles that have
+    no block in common are written side by side without waiting or deadlock.
+    """
+    edges, attributes = cargo.edges[layer], cargo.attributes.get(layer)
+    query = _CREATE_EDGES.format(type=layer.upper()) + ("SET r += $attributes[i]" if attributes else "")
+    blocks = int(np.sqrt(2 * len(edges) / (0.8 * EDGES_A_WRITE))) + 1
+    ends = np.stack([edges.source % blocks, edges.target % blocks])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    tiles = (low + high) % blocks * blocks + low  # Tiles with the same sum of blocks are disjoint.
+    order = np.argsort(tiles, kind="stable")
+    locks = [threading.Lock() for _ in range(blocks)]
+
+    def write(places: np.ndarray) -> int:
+        part = edges[places]
+        nodes, local = np.unique([part.source, part.target], return_inverse=True)
+        sources, targets = local.reshape(2, -1).tolist()
+        with ExitStack() as held:
+            for block in sorted({low[places[0]], high[places[0]]}):
+                held.enter_context(locks[block])
+            if not failed.is_set():
+                db.write(
+                    query,
+                    nodes=keys[nodes].tolist(),
+                    sources=sources,
+                    targets=targets,
+                    weights=part.weight.tolist(),
+                    ranks=part.rank.tolist(),
+                    modality=cargo.manifest.layers[layer].modality,
+                    attributes=attributes and [attributes[i] for i in places.tolist()],
+                )
+        return len(part)
+
+    pieces = [
+        piece
+        for tile in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1)
+        if len(tile)
+        for piece in np.array_split(tile, -(-len(tile) // EDGES_A_WRITE))
+    ]
+    failed = threading.Event()
+    with ThreadPoolExecutor(WRITERS) as pool:
+        try:
+            yield from pool.map(write, pieces)
+        finally:
+            failed.set()
+
+
+def delete_loads(db: Database, keeping: str | None) -> None:
+    """Delete what belongs to any load but one, in transactions of bounded size."""
+    stale = "n._load <> coalesce($load, '')"
+    keys, degrees = db.write(
+        f"MATCH (n:GraphDSM) WHERE {stale} RETURN collect(elementId(n)), collect(COUNT {{ (n)-->() }})", load=keeping
+    )[0]
+    each = f"UNWIND $keys AS key MATCH (n) WHERE elementId(n) = key AND n:GraphDSM|GraphDSMData AND {stale} "
+    batch = np.cumsum(degrees) // EDGES_A_WRITE
+    for part in progress(
+        np.split(np.array(keys), np.flatnonzero(np.diff(batch)) + 1) if keys else [], "Deleting edges"
+    ):
+        db.write(each + "MATCH (n)-[r]->() DELETE r", keys=part.tolist(), load=keeping)
+    keys += db.write(f"MATCH (n:GraphDSMData) WHERE {stale} RETURN collect(elementId(n))", load=keeping)[0][0]
+    for start in progress(range(0, len(keys), 500), "Deleting nodes"):
+        db.write(each + "DETACH DELETE n", keys=keys[start : start + 500], load=keeping)

@@ -1,0 +1,135 @@
+"""Serve a network from the local server: never a stale one, and never at the cost of what the user has added."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+import shutil
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from graphdsm.database import offline
+from graphdsm.database.browser import unpack_browser
+from graphdsm.database.cargo import Cargo
+from graphdsm.database.connection import Database, Login
+from graphdsm.database.loading import complete, load_cargo, new_load, publish
+from graphdsm.database.model import OUR_LABELS, published
+from graphdsm.database.server import Run, Server, write_private
+from graphdsm.errors import DatabaseError
+from graphdsm.manifest import Manifest
+
+
+def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: bool, force: bool) -> Run:
+    """Run the server on the data folder of the network at ``source``, and see that it holds the cargo.
+
+    Unless ``exactly``, any part of the same build will do if loading again would undo the user's changes.
+    """
+    data = _data_name(server, source, cargo.manifest.build)
+    for leftover in server.data(data).parent.glob(".*"):
+        shutil.rmtree(leftover, ignore_errors=True)
+    if not server.data(data).exists():
+        return _load_afresh(server, data, source, cargo)
+    was_running = (run := server.running()) and run.data == data
+    run = resume(server, data)
+    try:
+        with Database(Login.local(server, run)) as db:
+            held = published(db)
+            if held:
+                untouched = _last_write(db) == _receipt(server, data).get("last_write")
+            else:
+                untouched = not db.read(f"MATCH (n) WHERE NOT n:{OUR_LABELS} RETURN 1 LIMIT 1")
+            if held and held.manifest.build == cargo.manifest.build and not replace:
+                same = _depths(held.manifest) == _depths(cargo.manifest)
+                if same or not (exactly or untouched):
+                    return run
+            if held and not untouched and not replace:
+                raise DatabaseError(
+                    f"The local database holds another version of {source}, and has been written to since that was "
+                    "loaded. Load this one with --replace, or serve the old one with `graphdsm db start` alone."
+                )
+            if not (untouched and offline.worthwhile(cargo)):
+                load_cargo(db, cargo, replace=True, force=force or untouched)
+                _write_receipt(server, data, source, cargo, _last_write(db) if untouched else None)
+                return run
+    except DatabaseError:
+        if not was_running:
+            server.stop()
+        raise
+    return _load_afresh(server, data, source, cargo)
+
+
+def resume(server: Server, data: str) -> Run:
+    """The server running on a data folder as it stands."""
+    if (run := server.running()) and run.data == data and server.ready():
+        return run
+    server.stop()
+    unpack_browser(server)
+    return server.launch(data)
+
+
+def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
+    """Load into a new data folder. It takes the place of the old one only once the import has succeeded."""
+    load = new_load() if offline.worthwhile(cargo) else None
+    if load:
+        try:
+            offline.import_graph(server, f".{load}", load, cargo)
+            server.stop()
+            with suppress(FileNotFoundError):
+                server.data(data).rename(server.data(f".{load}-old"))
+            server.data(f".{load}").rename(server.data(data))
+        finally:
+            for leftover in (f".{load}", f".{load}-old"):
+                shutil.rmtree(server.data(leftover), ignore_errors=True)
+    run = resume(server, data)
+    with Database(Login.local(server, run)) as db:
+        if load:
+            publish(db, load, cargo, complete(db, load, cargo))
+        else:
+            load_cargo(db, cargo)
+        _write_receipt(server, data, source, cargo, _last_write(db))
+    return run
+
+
+def _data_name(server: Server, source: str, build: str) -> str:
+    """The data folder that has served this source, or this build before it was moved; else a new one."""
+    receipts = {path.name: _receipt(server, path.name) for path in sorted(server.data("").glob("[!.]*"))}
+    for name, receipt in receipts.items():
+        if receipt.get("source") == source:
+            return name
+    for name, receipt in receipts.items():
+        if receipt.get("build") == build and not Path(receipt["source"]).exists():
+            _save_receipt(server, name, receipt | {"source": source})
+            return name
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", Path(source).stem).strip("-")[:40] or "network"
+    names = (f"{stem}-{hashlib.sha256(f'{source!a}{i}'.encode()).hexdigest()[:8]}" for i in count())
+    return next(name for name in names if not receipts.get(name))
+
+
+def _depths(manifest: Manifest) -> dict[str, int]:
+    return {name: info.depth for name, info in manifest.layers.items()}
+
+
+def _last_write(db: Database) -> list[str]:
+    """A bookmark names the database's last committed write, and outlives restarts."""
+    with db.explained(), db.driver.session(database=db.login.database) as session:
+        session.run("RETURN 1").consume()
+        return sorted(session.last_bookmarks().raw_values)
+
+
+def _receipt(server: Server, data: str) -> dict[str, Any]:
+    """What was last loaded into a data folder, and, if nothing of the user's was there, the write that ended it."""
+    try:
+        return json.loads((server.data(data) / "receipt.json").read_text())
+    except FileNotFoundError:
+        return {}
+
+
+def _write_receipt(server: Server, data: str, source: str, cargo: Cargo, last_write: list[str] | None) -> None:
+    _save_receipt(server, data, {"source": source, "build": cargo.manifest.build, "last_write": last_write})
+
+
+def _save_receipt(server: Server, data: str, receipt: dict[str, Any]) -> None:
+    write_private(server.data(data) / "receipt.json", json.dumps(receipt))

@@ -1,0 +1,138 @@
+"""Run the shipped queries, with parameters that suit the loaded network."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+from neo4j.graph import Entity, Path
+
+from graphdsm.cypher import Query, shipped_queries
+from graphdsm.database.reading import DatabaseStore
+from graphdsm.errors import InputError
+from graphdsm.lookup import find_words, language, require_words
+from graphdsm.manifest import Manifest, check_layer_name
+from graphdsm.nodes import Node
+from graphdsm.store import Store
+
+_WORDS = ("word", "other")
+_LAYERS = ("layer", "first", "second")
+_NEEDS = {"pictures": "pictures", "documents": "documents", "translations": "translation"}
+"""The layer, made by ``align``, that a query names in its text."""
+
+
+def find_query(name: str, parameters: Mapping[str, Any] | None = None) -> Query:
+    """The shipped query of that name, once the parameters have been checked against its own."""
+    queries = shipped_queries()
+    query = queries.get(name.removeprefix("cypher/").removesuffix(".cypher").replace("-", "_"))
+    if query is None:
+        raise InputError(f"There is no query {name!r}. Choose from: {', '.join(queries)}.")
+    for key, value in (parameters or {}).items():
+        if key not in query.examples:
+            raise InputError(f"{query.name} has no parameter {key!r}. It takes: {', '.join(query.examples) or 'none'}.")
+        if isinstance(query.examples[key], int) and not (isinstance(value, int) and 1 <= value < 2**31):
+            raise InputError(f"{key} must be a whole number, at least 1, not {value!r}.")
+    return query
+
+
+def applicable(store: Store, query: Query) -> bool:
+    """Whether the network has the layers that a query is about."""
+    layers = store.manifest.layers
+    if query.name in ("seen_not_said", "said_not_seen"):
+        return {"text", "visual"} <= {info.modality for info in layers.values()}
+    if query.name in _NEEDS:
+        return _NEEDS[query.name] in layers
+    return len(layers) >= (2 if "second" in query.examples else 1)
+
+
+def suited(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every parameter: as given, with words spelled the network's way; else one that this network can answer."""
+    values = {**query.examples, **_layers(store.manifest, given), **given}
+    lang = language(store, given.get("lang"))
+    values["lang"] = lang if len(store.nodes.languages) > 1 else None
+    for key in given.keys() & _WORDS:
+        (id,) = find_words(store, [given[key]], lang)
+        values[key] = store.nodes.names[id] if id >= 0 else given[key]
+    if missing := [key for key in _WORDS if key in query.examples and key not in given]:
+        layers = [values[key].lower() for key in _LAYERS if key in query.examples] + [_NEEDS.get(query.name, "")]
+        examples = [word for word in _words(store, layers, lang, query) if word not in map(values.get, given)]
+        values |= dict(zip(missing, examples))
+    if "image" in query.examples and "image" not in given and len(images := store.nodes.ids("image")):
+        values["image"] = store.nodes.names[images[0]]
+    return {key: values[key] for key in query.examples}
+
+
+def run(store: DatabaseStore, query: Query, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The rows of a query, without the nodes and relationships that it returns for Browser to draw."""
+
+    def attempt() -> list[Any]:
+        values = suited(store, query, given)
+        _check(store, query, values)
+        return (store.db.write if query.writes else store.db.read)(query.text, **values)
+
+    records = store.consistent(attempt)
+    if query.writes and not records:
+        raise InputError("Nothing was written: the name is in use as a relationship type, or the two layers are one.")
+    drawn = {key for record in records for key, value in record.items() if _drawn(value)}
+    rows = [{key: value for key, value in record.items() if key not in drawn} for record in records]
+    if any(row.get("cut_short") for row in rows):
+        warnings.warn("The stored depth cut this list short. `graphdsm fuse` makes the whole layer.", stacklevel=3)
+        return [row for row in rows if row["word"] is not None]
+    return rows
+
+
+def _drawn(value: Any) -> bool:
+    return isinstance(value, Entity | Path) or (isinstance(value, list) and all(map(_drawn, value[:1])))
+
+
+def _check(store: DatabaseStore, query: Query, values: Mapping[str, Any]) -> None:
+    """Cypher would answer a mistake with an empty table."""
+    if not applicable(store, query):
+        raise InputError(
+            f"{query.name} needs layers that this network lacks. It has: {', '.join(store.manifest.layers)}."
+        )
+    for key in values.keys() & _LAYERS:
+        store.edges(store.manifest.layer(values[key]).name, np.empty(0, int))
+    require_words(store, [values[key] for key in _WORDS if key in values], values.get("lang"))
+    if values.get("to"):
+        language(store, values["to"])
+    if "image" in values and store.nodes.find([Node("image", values["image"])])[0] < 0:
+        raise InputError(f"There is no picture {values['image']!r}. `graphdsm cypher pictures word=...` names some.")
+    if query.writes:
+        check_layer_name(values["name"])
+        if values["name"] in store.manifest.layers:
+            raise InputError(f"There is already a layer {values['name']!r}. Choose another with name=NAME.")
+
+
+def _layers(manifest: Manifest, given: Mapping[str, Any]) -> dict[str, str]:
+    """The default layer; and to compare, the best text layer and a visual one, or else any two."""
+
+    def best(modality: str, taken: Collection[Any]) -> str:
+        free = [info for info in manifest.layers.values() if info.name not in taken] or manifest.layers.values()
+        order = sorted(free, key=lambda info: (info.modality != modality, bool(info.parts), info.name != "latent"))
+        return order[0].name if order else ""
+
+    first = given.get("first") or best("text", [given.get("second")])
+    return {"layer": manifest.default_layer, "first": first, "second": best("visual", [first])}
+
+
+def _words(store: Store, layers: list[str], lang: str, query: Query) -> list[str]:
+    """Words that have neighbours in all the layers: the query's own examples, then common, but not the commonest."""
+    nodes = store.nodes
+    ids = nodes.ids("word", lang).tolist()
+    counts = nodes.columns.get("frequency", [0] * len(nodes))
+    common = sorted(ids, key=lambda id: -counts[id] if isinstance(counts[id], int) else 0)
+    telling = [id for id in common[min(len(common) // 20, 300) :] if len(nodes.names[id]) > 3]
+    examples = find_words(store, [query.examples[key] for key in _WORDS if key in query.examples], lang)
+    candidates = np.array(list(dict.fromkeys([*examples[examples >= 0], *telling, *common])), int)
+    found: list[str] = []
+    for start in range(0, len(candidates), 100):
+        batch = candidates[start : start + 100]
+        for layer in set(layers) & store.manifest.layers.keys():
+            batch = batch[np.isin(batch, store.edges(layer, np.sort(batch), 1).source)]
+        found += [nodes.names[id] for id in batch]
+        if len(found) > 2:
+            break
+    return found[:3] or [nodes.names[id] for id in candidates[:3]]

@@ -1,0 +1,168 @@
+"""The store protocol over Neo4j."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphdsm.bundle import Bundle
+from graphdsm.cypher import shipped_queries
+from graphdsm.database.connection import Database
+from graphdsm.database.model import Published, published, published_load
+from graphdsm.database.pages import StoredValue
+from graphdsm.edges import Edges
+from graphdsm.errors import DatabaseError, InputError
+from graphdsm.manifest import Manifest
+from graphdsm.nodes import Nodes
+from graphdsm.progress import progress
+
+T = TypeVar("T")
+NAMES_A_READ = 2000
+
+
+class _Load:
+    """One load of a network, with what has been fetched of its unchanging parts."""
+
+    def __init__(self, db: Database, record: Published) -> None:
+        self.id = record.load
+        self.bundles = {
+            name: {key: StoredValue(db, entry) for key, entry in entries.items()}
+            for name, entries in record.contents.items()
+        }
+        self.update(record)
+
+    def update(self, record: Published) -> None:
+        self.manifest = replace(record.manifest, layers={**record.manifest.layers, **record.written})
+
+    def bundle(self, name: str) -> Bundle:
+        return {key: value.whole for key, value in self.bundles[name].items()}
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        return Nodes.from_bundle(self.bundle("nodes"))
+
+
+class DatabaseStore:
+    """Edges and node properties are read as they stand now; features, as they were loaded."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._thread = threading.local()
+        self._latest = _Load(db, self._published())
+
+    @property
+    def load(self) -> str:
+        return self._load.id
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._load.manifest
+
+    @property
+    def nodes(self) -> Nodes:
+        return self._load.nodes
+
+    def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
+        query = "MATCH (n:GraphDSM) WHERE n.name IN $names AND n._load = $load RETURN collect(properties(n))"
+        with self._checked() as load:
+            batches = [self.db.read(query, names=names, load=load.id)[0][0] for names in self._names(ids)]
+        found = {row["_id"]: row for row in chain.from_iterable(batches)}
+        return {
+            id: {key: _plain(value) for key, value in found[id].items() if key not in _identity(load.nodes, id)}
+            for id in (sorted(found) if ids is None else ids.tolist())
+            if id in found
+        }
+
+    def edges(self, layer: str, ids: np.ndarray | None = None, max_rank: int | None = None) -> Edges:
+        if layer not in self.manifest.layers:
+            raise InputError(
+                f"The edges of {layer!r} are not in this database. Load the network again with --layer {layer}, "
+                f"or use one of: {', '.join(self.manifest.layers)}."
+            )
+        query, parts = shipped_queries()["neighborhoods"].text, []
+        deepest = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank))
+        with self._checked() as load:
+            for names in progress(self._names(ids), f"Reading {layer}"):
+                found = self.db.read(query, names=names, layer=layer, max_rank=deepest)
+                rows = [row for row in found if row["load"] == load.id]
+                sources = np.repeat([row["id"] for row in rows], [len(row["ids"]) for row in rows]) if rows else []
+                columns = (list(chain.from_iterable(row[key] for row in rows)) for key in ("ids", "weights", "ranks"))
+                parts.append(Edges.of(sources, *columns))
+        edges = Edges.concatenate(parts)
+        # Words of several languages may share a name.
+        return edges if ids is None else edges[np.isin(edges.source, ids)]
+
+    def tables(self, layer: str, ids: np.ndarray | None = None) -> tuple[np.ndarray, Bundle]:
+        with self._checked() as load:
+            tables = dict(load.bundles[f"features.{layer}"])
+            known = tables.pop("ids").whole
+            rows = np.arange(len(known)) if ids is None else np.flatnonzero(np.isin(known, ids))
+            if len(rows) == len(known):
+                return known, {key: table.whole for key, table in tables.items()}
+            return known[rows], {key: table.rows(rows) for key, table in tables.items()}
+
+    def attachment(self, name: str) -> Bundle:
+        with self._checked() as load:
+            return load.bundle(f"attachment.{name}")
+
+    def consistent(self, read: Callable[[], T]) -> T:
+        if getattr(self._thread, "load", None):
+            return read()
+        while True:
+            record, load = self._published(), self._latest
+            if record.load != load.id:
+                load = self._latest = _Load(self.db, record)
+            load.update(record)
+            self._thread.load = load
+            try:
+                result = read()
+                if published_load(self.db) == load.id:
+                    return result
+            except Exception:  # A read that straddles two loads can fail in any way.
+                if published_load(self.db) == load.id:
+                    raise
+            finally:
+                self._thread.load = None
+
+    def close(self) -> None:
+        self.db.close()
+
+    @property
+    def _load(self) -> _Load:
+        return getattr(self._thread, "load", None) or self._latest
+
+    def _published(self) -> Published:
+        if record := published(self.db):
+            return record
+        raise DatabaseError(f"Neo4j at {self.db.uri} holds no network. Load one with `graphdsm db load NET`.")
+
+    @contextmanager
+    def _checked(self) -> Iterator[_Load]:
+        """A read outside ``consistent`` cannot be repeated, since its caller holds ids of the old load."""
+        load = self._load
+        yield load
+        if not getattr(self._thread, "load", None) and published_load(self.db) != load.id:
+            raise DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
+
+    def _names(self, ids: np.ndarray | None) -> list[list[str]]:
+        names = self.nodes.names
+        wanted = list(dict.fromkeys(names if ids is None else (names[id] for id in ids.tolist())))
+        return [wanted[start : start + NAMES_A_READ] for start in range(0, len(wanted), NAMES_A_READ)]
+
+
+def _identity(nodes: Nodes, id: int) -> tuple[str, ...]:
+    return ("name", "_id", "_load", "lang") if nodes.langs[id] else ("name", "_id", "_load")
+
+
+def _plain(value: Any) -> Any:
+    """Neo4j's dates and points as text, which every networkx writer takes."""
+    if type(value) is list:
+        return [_plain(item) for item in value]
+    return value if isinstance(value, str | int | float | bytes) else str(value)
