@@ -1,0 +1,18 @@
+"""The colours of layers and nodes, wherever they are drawn: Okabe and Ito's and Paul Tol's, for colour-blind eyes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import cycle
+
+NODE_COLOURS = {"word": ("#F3EEE2", "#B9AE92"), "image": ("#FBD9BF", "#D55E00"), "document": ("#CFE6F5", "#0072B2")}
+"""The fill and the border of each kind of node."""
+
+_LAYER_COLOURS = {"latent": "#0072B2", "cooc": "#56B4E9", "context": "#009E73", "visual": "#D55E00", "fused": "#CC79A7"}
+_SPARE = ("#E69F00", "#332288", "#117733", "#882255", "#999933", "#44AA99")
+
+
+def layer_colours(layers: Iterable[str]) -> dict[str, str]:
+    """A colour for each of a network's layers. Give them all, in order: those with none of their own take turns."""
+    spare = cycle(_SPARE)
+    return {name: _LAYER_COLOURS.get(name) or next(spare) for name in layers}
