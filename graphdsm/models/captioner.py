@@ -1,0 +1,145 @@
+"""One recurrent decoder for all languages, and beam search over it. Needs torch."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from graphdsm.models.vocabulary import END, UNKNOWN
+
+_HEADS = 4
+_PICTURE_DROPOUT = 0.5
+_SUMMARY_WEIGHT = 0.3
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A decoder's sizes. A picture is one row: ``whole`` numbers, then ``regions`` times ``region`` numbers."""
+
+    words: Sequence[int]
+    whole: int
+    regions: int
+    region: int
+    width: int
+    hidden: int
+
+
+def picture_rows(vectors: np.ndarray, regions: np.ndarray | None) -> Tensor:
+    """Each picture's features as the one row that a decoder reads."""
+    parts = [vectors] if regions is None else [vectors, regions.reshape(len(regions), -1)]
+    return torch.from_numpy(np.concatenate(parts, axis=1, dtype=np.float16))
+
+
+class Decoder(nn.Module):
+    """An LSTM that reads words and the whole picture, then attends to the picture's regions to choose a word.
+
+    Attention follows the LSTM instead of feeding it, so that a training batch passes through each layer in one call.
+    A language has its own word vectors, which also score its output; everything else is shared.
+    """
+
+    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.shape, self.dropout = shape, dropout
+        width, hidden, features = shape.width, shape.hidden, shape.whole + shape.regions * shape.region
+        self.centre = nn.Buffer(torch.zeros(features))
+        self.scale = nn.Buffer(torch.ones(features))
+        self.words = nn.ParameterList(torch.randn(count, width) / width**0.5 for count in shape.words)
+        self.biases = nn.ParameterList(torch.zeros(count) for count in shape.words)
+        self.languages = nn.Parameter(torch.zeros(len(shape.words), width))
+        self.places = nn.Parameter(torch.zeros(1 + shape.regions, width))
+        self.whole = nn.Linear(shape.whole, width)
+        self.regions = nn.Linear(shape.region, width) if shape.regions else None
+        self.keys = nn.Linear(width, width)
+        self.lstm = nn.LSTM(width, hidden, batch_first=True)
+        self.query = nn.Linear(hidden, width)
+        self.mix = nn.Linear(hidden + width, hidden)
+        self.out = nn.Linear(hidden, width)
+        self.norm = nn.LayerNorm(width)
+
+    def look(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """What decoding needs of each picture: its summary, and its regions' keys and values."""
+        pictures = (pictures - self.centre) * self.scale
+        summary = views = self.whole(self._drop(pictures[:, None, : self.shape.whole], _PICTURE_DROPOUT))
+        if self.regions is not None:
+            regions = pictures[:, self.shape.whole :].unflatten(1, (self.shape.regions, -1))
+            views = torch.cat([summary, self.regions(self._drop(regions, _PICTURE_DROPOUT))], 1)
+        values = F.gelu(views + self.places)
+        return summary * _SUMMARY_WEIGHT, _split_heads(self.keys(values)), _split_heads(values)
+
+    def read(
+        self, lang: int, tokens: Tensor, summary: Tensor, state: tuple[Tensor, Tensor] | None = None
+    ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+        """The LSTM's outputs after each token, and its last state."""
+        words = F.embedding(tokens, self.words[lang])
+        words = F.layer_norm(words, words.shape[-1:])
+        return self.lstm(self._drop(words, self.dropout) + summary + self.languages[lang], state)
+
+    def predict(self, lang: int, outputs: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """The logits of the word that follows each of the LSTM's outputs."""
+        outputs = self._drop(outputs, self.dropout)
+        attention = (_split_heads(self.query(outputs)) @ keys.mT * keys.shape[-1] ** -0.5).softmax(-1)
+        seen = (attention @ values).transpose(1, 2).flatten(2)
+        mixed = self._drop(F.gelu(self.mix(torch.cat([outputs.to(seen.dtype), seen], -1))), self.dropout)
+        return F.linear(self.norm(self.out(mixed)), self.words[lang], self.biases[lang])
+
+    def forward(self, lang: int, pictures: Tensor, tokens: Tensor) -> Tensor:
+        summary, keys, values = self.look(pictures)
+        return self.predict(lang, self.read(lang, tokens, summary)[0], keys, values)
+
+    def _drop(self, rows: Tensor, rate: float) -> Tensor:
+        """Dropout with one mask a caption (Gal and Ghahramani 2016): a mask a word is slow to draw on a CPU."""
+        return rows * F.dropout(torch.ones_like(rows[:, :1]), rate) if self.training else rows
+
+
+def _split_heads(rows: Tensor) -> Tensor:
+    return rows.unflatten(-1, (_HEADS, -1)).transpose(1, 2)
+
+
+@torch.inference_mode()
+def beam_search(
+    decoder: Decoder, lang: int, pictures: Tensor, beam: int, longest: int, length_power: float = 0.7
+) -> list[list[tuple[list[int], float]]]:
+    """Each picture's ``beam`` best captions, best first, as tokens and score.
+
+    The score is the log probability over ``length ** length_power``. No caption is empty, holds the unknown word or
+    says the same three words twice.
+    """
+    device, count = decoder.centre.device, len(pictures)
+    summary, keys, values = decoder.eval().look(pictures.to(device))
+    summary = summary.repeat_interleave(beam, 0)
+    tokens = torch.full((count * beam, 1), END, device=device)
+    totals = torch.full((count, beam), -torch.inf, device=device)
+    totals[:, 0] = 0
+    lengths = torch.zeros(count * beam, device=device)
+    ended = torch.zeros(count * beam, dtype=torch.bool, device=device)
+    state = None
+    for step in range(longest):
+        outputs, state = decoder.read(lang, tokens[:, -1:], summary, state)
+        logs = decoder.predict(lang, outputs.view(count, beam, -1), keys, values).log_softmax(-1).flatten(0, 1)
+        logs[:, UNKNOWN] = -torch.inf
+        if step == 0:
+            logs[:, END] = -torch.inf
+        if step >= 3:
+            rows, places = ((tokens[:, :-2] == tokens[:, -2:-1]) & (tokens[:, 1:-1] == tokens[:, -1:])).nonzero().T
+            logs[rows, tokens[rows, places + 2]] = -torch.inf
+        logs[ended] = -torch.inf
+        logs[ended, END] = 0
+        lengths = lengths + ~ended
+        extended = totals.view(-1, 1) + logs
+        scores, best = (extended / lengths[:, None] ** length_power).view(count, -1).topk(beam)
+        totals = extended.view(count, -1).gather(1, best)
+        parents = (best // logs.shape[1] + beam * torch.arange(count, device=device)[:, None]).flatten()
+        tokens = torch.cat([tokens[parents], (best % logs.shape[1]).view(-1, 1)], 1)
+        lengths, state = lengths[parents], (state[0][:, parents], state[1][:, parents])
+        ended = (tokens[:, -1] == END) | totals.isinf().flatten()
+        if ended.all():
+            break
+    return [
+        [([token for token in row if token != END], score) for row, score in zip(rows, ranked) if score > -np.inf]
+        for rows, ranked in zip(tokens.view(count, beam, -1).tolist(), scores.tolist())
+    ]
