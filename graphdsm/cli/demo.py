@@ -1,0 +1,41 @@
+"""The demo command."""
+
+from __future__ import annotations
+
+import click
+
+from graphdsm.cli.common import note, show
+
+WORD = "dog"
+LOADED_DEPTH = 25
+LAYERS = {"latent": "in text", "visual": "in pictures"}
+
+
+@click.command()
+@click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
+@click.option("--force", is_flag=True, help="Build and load the demo again, losing any changes made to it.")
+def demo(no_browser: bool, force: bool) -> None:
+    """Build a small network and open it in Neo4j Browser.
+
+    It is made from WordNet's glosses and OpenMoji's drawings, which come with the demo extra.
+    """
+    import shlex
+    import webbrowser
+
+    from graphdsm import database, demo
+    from graphdsm.cli.database import show_served
+
+    if force or not demo.is_built():
+        note(f"Building the demo network. This is done once.\n{demo.CREDITS}\n")
+    folder, net = demo.folder(force), demo.network()
+    lists = [[neighbor.word for neighbor in net.neighbors(WORD, layer)] for layer in LAYERS]
+    titles = [f"near {WORD} {where} ({layer})" for layer, where in LAYERS.items()]
+    show(dict(zip(titles, row)) for row in zip(*lists))
+    click.echo(f"\nTry also:\n  graphdsm neighbors {shlex.quote(str(folder))} guitar\n")
+    parameters = {"word": WORD, "lang": "en", **dict(zip(("first", "second"), LAYERS))}
+    served = database.start(
+        folder, n=LOADED_DEPTH, replace=force, force=force, query="side_by_side", parameters=parameters
+    )
+    show_served(served)
+    if not no_browser:
+        webbrowser.open(served.link)
