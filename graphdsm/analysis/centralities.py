@@ -1,0 +1,114 @@
+"""How central each node is in a layer."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numba import njit
+from scipy.sparse import csr_array
+
+from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, names, sample
+from graphdsm.analysis.publishing import write_back
+from graphdsm.analysis.spreading import shares
+from graphdsm.errors import InputError
+from graphdsm.network import Network, reads
+from graphdsm.progress import progress
+from graphdsm.workers import LOCAL
+
+MEASURES = ("pagerank", "degree", "strength", "betweenness", "closeness")
+_VISITS = 20_000_000
+"""By default, shortest paths start from as many nodes as keeps sources x nodes below this."""
+
+
+@reads
+def centrality(
+    net: Network,
+    layer: str | None = None,
+    n: int = 10,
+    measures: str | Sequence[str] = ("pagerank", "degree", "strength"),
+    *,
+    edges: str = "directed",
+    samples: int | None = None,
+    seed: int = 0,
+    write: bool | str = False,
+) -> list[dict[str, Any]]:
+    """A row for each node that has an edge, with ``word``, ``node`` and the measures, best first by the first one.
+
+    ``degree`` counts the edges in and ``strength`` sums their weights. ``pagerank`` follows weights. ``betweenness``
+    and harmonic ``closeness`` follow distances from ``samples`` sources: by default all, up to 4,472 nodes.
+    ``write``, True or a URI, sets each measure as a node property in Neo4j.
+    """
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    if not measures or set(measures) - set(MEASURES):
+        raise InputError(f"Choose measures from {', '.join(MEASURES)}, not {measures}.")
+    ids, weights = linked_layer(net, net.manifest.layer(layer), n, edges)
+    values = {"degree": in_degrees(weights), "strength": weights.sum(axis=0)}
+    if "pagerank" in measures:
+        values["pagerank"] = pagerank(weights)
+    if {"betweenness", "closeness"} & set(measures):
+        sources = sample(len(ids), max(_VISITS // len(ids), 100) if samples is None else samples, generator(seed))
+        values["betweenness"], values["closeness"] = path_centralities(weights, sources)
+    order = np.argsort(-values[measures[0]], kind="stable")
+    keys, columns = [net.nodes.keys[id] for id in ids[order]], {x: values[x][order].tolist() for x in measures}
+    write_back(net, write, {measure: dict(zip(keys, column)) for measure, column in columns.items()})
+    table = {"word": names(net, ids[order]), "node": keys, **columns}
+    return [dict(zip(table, row)) for row in zip(*table.values())]
+
+
+def pagerank(weights: csr_array, damping: float = 0.85) -> np.ndarray:
+    """Where a walker is, who follows edges by weight, and jumps anywhere with chance 1 - damping or at a dead end."""
+    inflow, size = shares(weights).T, weights.shape[0]
+    ranks, change = np.full(size, 1 / size), 1.0
+    while change > 1e-10:
+        walked = damping * (inflow @ ranks)
+        walked += (1 - walked.sum()) / size
+        ranks, change = walked, np.abs(walked - ranks).sum()
+    return ranks
+
+
+def path_centralities(weights: csr_array, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Betweenness and harmonic closeness under the distance 1 / weight, averaged over paths from the sources.
+
+    Betweenness is the share of shortest paths between two other nodes that pass through a node (Brandes 2001).
+    Closeness is the mean of 1 / distance from the other nodes to it.
+    """
+    size, batches = weights.shape[0], np.array_split(sources, len(sources) // 16 + 1)
+    work = partial(_brandes, weights.indptr.astype(np.int64), weights.indices.astype(np.int32), 1 / weights.data)
+    through, nearness = sum(progress(LOCAL.map(work, batches), "Shortest paths", len(batches)), np.zeros((2, size)))
+    others = np.maximum(len(sources) - np.isin(np.arange(size), sources), 1)
+    return through / others / max(size - 2, 1), nearness / others
+
+
+@njit(cache=True, nogil=True)
+def _brandes(starts: np.ndarray, targets: np.ndarray, lengths: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    size = len(starts) - 1
+    totals, order = np.zeros((2, size)), np.empty(size, np.int64)
+    for source in sources:
+        distance, paths, owed = np.full(size, np.inf), np.zeros(size), np.zeros(size)
+        distance[source], paths[source], settled = 0.0, 1.0, 0
+        heap = [(0.0, np.int64(source))]
+        while heap:
+            far, node = heapq.heappop(heap)
+            if far > distance[node]:
+                continue
+            order[settled] = node
+            settled += 1
+            for edge in range(starts[node], starts[node + 1]):
+                target, offer = targets[edge], far + lengths[edge]
+                if offer < distance[target]:
+                    distance[target], paths[target] = offer, paths[node]
+                    heapq.heappush(heap, (offer, np.int64(target)))
+                elif offer == distance[target]:
+                    paths[target] += paths[node]
+        for node in order[1:settled][::-1]:
+            for edge in range(starts[node], starts[node + 1]):
+                target = targets[edge]
+                if distance[node] + lengths[edge] == distance[target]:
+                    owed[node] += paths[node] / paths[target] * (1 + owed[target])
+            totals[0, node] += owed[node]
+            totals[1, node] += 1 / distance[node]
+    return totals

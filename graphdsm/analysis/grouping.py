@@ -1,0 +1,78 @@
+"""A layer's communities, with labels and their stability over seeds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdsm.analysis.adjacency import linked_layer, names
+from graphdsm.analysis.partitions import inner_strengths, partition
+from graphdsm.analysis.publishing import write_back
+from graphdsm.network import Network, reads
+
+LABEL_WORDS = 3
+
+
+class Community(NamedTuple):
+    id: int
+    label: str
+    size: int
+    stability: float | None
+    """How much of it other seeds find again: the mean Jaccard overlap with its best match."""
+    members: list[str]
+    """Most typical first."""
+
+
+@dataclass(frozen=True)
+class Communities:
+    layer: str
+    modularity: float
+    stability: float | None
+    """The mean adjusted Rand index with the other seeds' partitions: 1 if all agree, 0 by chance."""
+    communities: list[Community] = field(repr=False)
+    """Largest first."""
+    membership: dict[str, int] = field(repr=False)
+    """Each node's community, by the node's name in ``net.graph()``. A node with no edge has none."""
+
+
+@reads
+def communities(
+    net: Network,
+    layer: str | None = None,
+    n: int = 10,
+    *,
+    resolution: float = 1.0,
+    runs: int = 5,
+    edges: str = "union",
+    seed: int = 0,
+    write: bool | str = False,
+) -> Communities:
+    """Groups of nodes with strong edges inside and few between: the best of ``runs`` Leiden partitions.
+
+    A higher ``resolution`` gives more and smaller groups. ``edges`` is ``union`` or ``mutual``, as in ``layer_graph``.
+    ``write``, True or a URI, sets the node properties ``community`` and ``community_label`` in Neo4j.
+    """
+    info = net.manifest.layer(layer)
+    ids, weights = linked_layer(net, info, n, "union" if edges == "directed" else edges)
+    found = partition(weights, resolution, runs, seed)
+    groups = []
+    for group, places in enumerate(found.members(inner_strengths(weights, found.groups) * familiarity(net, ids))):
+        members = names(net, ids[places])
+        groups.append(Community(group, label(members), len(members), found.stabilities[group], members))
+    membership = {net.nodes.keys[id]: group for id, group in zip(ids.tolist(), found.groups.tolist())}
+    labels = {key: groups[group].label for key, group in membership.items()}
+    write_back(net, write, {"community": membership, "community_label": labels})
+    return Communities(info.name, found.modularity, found.agreement, groups, membership)
+
+
+def familiarity(net: Network, ids: np.ndarray) -> np.ndarray:
+    """A factor that favours common words, which make better labels than rare ones that are as central."""
+    column = net.nodes.columns.get("frequency") or [None] * len(net.nodes)
+    counts = [column[id] if isinstance(column[id], int | float) else 1 for id in ids.tolist()]
+    return np.maximum(counts, 1) ** 0.25
+
+
+def label(members: list[str]) -> str:
+    return ", ".join(members[:LABEL_WORDS])

@@ -1,0 +1,85 @@
+"""Leiden partitions of a symmetric matrix, and how well they agree over seeds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from graspologic_native import leiden_csr
+from scipy.sparse import coo_array, csr_array
+
+from graphdsm.analysis.adjacency import generator
+from graphdsm.errors import InputError
+from graphdsm.progress import progress
+from graphdsm.workers import LOCAL
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The best of several runs. With one run, the agreement with the others is None."""
+
+    groups: np.ndarray
+    """Each node's group, from 0 for the largest."""
+    modularity: float
+    agreement: float | None
+    """The mean adjusted Rand index with the other runs."""
+    stabilities: list[float | None]
+    """For each group, the mean over the other runs of its Jaccard overlap with its best match there."""
+
+    def members(self, scores: np.ndarray) -> list[np.ndarray]:
+        """Each group's nodes by falling score."""
+        return np.split(np.lexsort((-scores, self.groups)), np.bincount(self.groups).cumsum()[:-1])
+
+
+def partition(weights: csr_array, resolution: float, runs: int, seed: int) -> Partition:
+    """Maximise modularity with the Leiden algorithm (Traag, Waltman and van Eck 2019), from ``runs`` seeds."""
+    if not (0 < resolution < np.inf and runs >= 1):
+        raise InputError(f"The resolution must be above 0 and runs at least 1, not {resolution} and {runs}.")
+    seeds = generator(seed).integers(1 << 32, size=runs).tolist()
+    found = list(progress(LOCAL.map(partial(_leiden, weights, resolution), seeds), "Communities", runs))
+    qualities = [modularity(weights, groups, resolution) for groups in found]
+    best = found.pop(int(np.argmax(qualities)))
+    if not found:
+        return Partition(best, max(qualities), None, [None] * (best.max() + 1))
+    tables = [coo_array((np.ones(len(best)), (best, other))).tocsr() for other in found]
+    agreement = float(np.mean([adjusted_rand(table) for table in tables]))
+    return Partition(best, max(qualities), agreement, np.mean([_best_jaccard(x) for x in tables], axis=0).tolist())
+
+
+def modularity(weights: csr_array, groups: np.ndarray, resolution: float = 1.0) -> float:
+    """The share of the weight that lies within groups, less ``resolution`` times the share expected by chance."""
+    total = weights.sum()
+    chance = ((np.bincount(groups, weights.sum(axis=1)) / total) ** 2).sum()
+    return float(inner_strengths(weights, groups).sum() / total - resolution * chance)
+
+
+def inner_strengths(weights: csr_array, groups: np.ndarray) -> np.ndarray:
+    """The weight that joins each node to its own group."""
+    found = weights.tocoo()
+    return np.bincount(found.row, found.data * (groups[found.row] == groups[found.col]), len(groups))
+
+
+def adjusted_rand(table: csr_array) -> float:
+    """How far two partitions agree on which pairs belong together, from their table of overlaps: 0 is chance."""
+    counts = (table.data, table.sum(axis=1), table.sum(axis=0), table.sum())
+    both, first, second, pairs = (np.sum(count * (count - 1)) for count in counts)
+    if both == first == second:
+        return 1.0
+    chance = first * second / pairs
+    return float((both - chance) / ((first + second) / 2 - chance))
+
+
+def _best_jaccard(table: csr_array) -> np.ndarray:
+    cells = table.tocoo()
+    unions = table.sum(axis=1)[cells.row] + table.sum(axis=0)[cells.col] - cells.data
+    return np.maximum.reduceat(cells.data / unions, table.indptr[:-1])
+
+
+def _leiden(weights: csr_array, resolution: float, seed: int) -> np.ndarray:
+    size = weights.shape[0]
+    # Leiden's randomness is absolute, so weights of any scale are brought to one.
+    arrays = weights.indptr.astype(np.int64), weights.indices.astype(np.int32), weights.data / weights.data.mean()
+    found = leiden_csr(*arrays, size, resolution=resolution, iterations=2, seed=seed)[1]
+    _, first, groups, sizes = np.unique([found[node] for node in range(size)], True, True, True)
+    return np.argsort(np.lexsort((first, -sizes)))[groups]

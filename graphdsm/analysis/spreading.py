@@ -1,0 +1,87 @@
+"""Spreading activation, as R's spreadr defines it (Siew 2019, after Vitevitch, Ercal and Adagarla 2011)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from graphdsm.analysis.adjacency import Layers, chosen_layers, layer_matrix, names
+from graphdsm.errors import InputError
+from graphdsm.lookup import require_words
+from graphdsm.network import Network, reads
+
+START = 100.0
+
+
+class Activation(NamedTuple):
+    word: str
+    activation: float
+    time: int
+
+
+@reads
+def activate(
+    net: Network,
+    words: str | Sequence[str] | Mapping[str, float],
+    layers: Layers = None,
+    n: int = 10,
+    *,
+    retention: float = 0.5,
+    decay: float = 0.0,
+    suppress: float = 0.0,
+    time: int = 10,
+    edges: str = "directed",
+    weighted: bool = True,
+    history: bool = False,
+    top: int | None = None,
+    lang: str | None = None,
+) -> list[Activation]:
+    """The active nodes after ``time`` steps, most active first; with ``history``, after every step from 0.
+
+    The words start with 100 each, or with what a dict gives them. In a step, each node keeps the share ``retention``
+    and passes the rest along its edges in proportion to their weights; all activation then loses the share ``decay``,
+    and any below ``suppress`` becomes 0. With several layers, each that leaves a node carries an equal share.
+    ``top`` keeps that many nodes a step.
+    """
+    starts = list(words.items()) if isinstance(words, Mapping) else [(word, START) for word in _listed(words)]
+    amounts = np.array([amount for _, amount in starts], float)
+    if not starts or not (np.isfinite(amounts) & (amounts > 0)).all():
+        raise InputError("Give at least one word to start from, each with a positive activation.")
+    if not (0 <= retention <= 1 and 0 <= decay <= 1):
+        raise InputError(f"retention and decay are shares between 0 and 1, not {retention} and {decay}.")
+    if not (suppress >= 0 and time >= 0):
+        raise InputError(f"suppress and time must be 0 or more, not {suppress} and {time}.")
+    start = np.bincount(require_words(net.store, [word for word, _ in starts], lang), amounts, len(net.nodes))
+    matrices = [layer_matrix(net, layer, n, edges) for layer in chosen_layers(net, layers)]
+    weights = sum(shares(x if weighted else x.sign()) for x in matrices)
+    found = []
+    for step, active in enumerate(spread(weights, start, retention, decay, suppress, time)):
+        if history or step == time:
+            ids = np.argsort(-active, kind="stable")[: np.count_nonzero(active)][:top]
+            found += [Activation(*pair, step) for pair in zip(names(net, ids, lang), active[ids].tolist())]
+    return found
+
+
+def spread(
+    weights: csr_array, active: np.ndarray, retention: float, decay: float, suppress: float, time: int
+) -> Iterator[np.ndarray]:
+    """Every node's activation at the times 0 to ``time``. A node with no edges out keeps all that it has."""
+    kept, inflow = np.where(np.diff(weights.indptr), retention, 1), shares(weights).T
+    yield active
+    for _ in range(time):
+        active = (1 - decay) * (kept * active + (1 - retention) * (inflow @ active))
+        active[active < suppress] = 0
+        yield active
+
+
+def shares(weights: csr_array) -> csr_array:
+    """Each row scaled to a sum of 1, unless it is empty."""
+    totals = weights.sum(axis=1)
+    return csr_array(diags_array(1 / np.where(totals, totals, 1)) @ weights)
+
+
+def _listed(words: str | Sequence[str]) -> Sequence[str]:
+    return [words] if isinstance(words, str) else words

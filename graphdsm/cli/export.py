@@ -1,0 +1,34 @@
+"""The command that writes a network for other tools."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+import graphdsm
+from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, note, show_json
+
+
+@click.command()
+@net_argument
+@click.argument("path", metavar="FILE")
+@click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Repeatable.  [default: all]")
+@click.option("-n", type=COUNT, help="The size of a neighbourhood.  [default: all that is stored; 8 for a page]")
+@click.option("--word", "words", multiple=True, metavar="WORD", help="Only the part around this word. Repeatable.")
+@click.option("--radius", type=click.IntRange(min=0), default=1, help="How many steps from --word to go.")
+@lang_option
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@json_option
+def export(location: str, as_json: bool, **options: Any) -> None:
+    """Write a network for Gephi, a table or a web page.
+
+    The format follows FILE's ending: .graphml or .gexf for Gephi, .tsv or .parquet for an edge list, or .html for an
+    interactive page of a word's neighbourhood that needs no connection.
+    """
+    with graphdsm.open(location) as net:
+        written = net.export(**options)
+    if as_json:
+        show_json(written._asdict())
+    else:
+        note(f"Wrote {written.nodes:,} nodes and {written.edges:,} edges to {written.path}.")

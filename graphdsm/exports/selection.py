@@ -1,0 +1,77 @@
+"""The part of a network that is exported, read a block of edges at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from graphdsm.edges import Edges
+from graphdsm.graph import around
+from graphdsm.lookup import require_words
+from graphdsm.manifest import LayerInfo
+from graphdsm.network import Network
+from graphdsm.progress import progress
+
+Names = str | Sequence[str] | None
+BLOCK_EDGES = 250_000
+
+
+@dataclass
+class Selection:
+    """What ``Network.graph`` would hold for the same arguments."""
+
+    net: Network
+    layers: list[LayerInfo]
+    n: int | None
+    centres: np.ndarray | None
+    radius: int
+    edges: int = 0
+    """How many have been read."""
+
+    @classmethod
+    def of(cls, net: Network, layers: Names, n: int | None, words: Names, radius: int, lang: str | None) -> Selection:
+        listed = [words] if isinstance(words, str) else words
+        centres = require_words(net.store, list(listed), lang) if listed else None
+        return cls(net, net.layer_infos(layers or None), n, centres, radius)
+
+    @cached_property
+    def properties(self) -> dict[int, dict[str, Any]]:
+        """Of each node, by id."""
+        store = self.net.store
+        return store.properties(
+            None if self.centres is None else around(store, self.layers, self.n, self.centres, self.radius)
+        )
+
+    def blocks(self) -> Iterator[tuple[LayerInfo, Edges]]:
+        ids, chosen = np.fromiter(self.properties, np.int32), np.zeros(len(self.net.nodes), bool)
+        chosen[ids] = True
+        sizes = [(layer, max(BLOCK_EDGES // max(layer.depth, 1), 1)) for layer in self.layers]
+        pieces = [(layer, ids[start : start + size]) for layer, size in sizes for start in range(0, len(ids), size)]
+        for layer, sources in progress(pieces, "Exporting"):
+            edges = self.net.store.edges(layer.name, sources, layer.max_rank(self.n))
+            edges = edges[chosen[edges.target]]
+            self.edges += len(edges)
+            yield layer, edges
+
+    def frames(self, names: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """Blocks of edges, with nodes under the given names. The first is empty, so that there always is one."""
+        column = pl.Series(names, dtype=pl.String)
+        yield _frame(column, LayerInfo("", "", 0, 0), Edges.concatenate([]))
+        yield from (_frame(column, layer, edges) for layer, edges in self.blocks() if len(edges))
+
+
+def _frame(names: pl.Series, layer: LayerInfo, edges: Edges) -> pl.DataFrame:
+    ends = pl.DataFrame({"source": names.gather(edges.source), "target": names.gather(edges.target)})
+    weight = edges.weight.astype(float)
+    return ends.with_columns(
+        layer=pl.lit(layer.name),
+        modality=pl.lit(layer.modality),
+        weight=weight,
+        rank=edges.rank,
+        distance=1 / weight,
+    )

@@ -1,0 +1,78 @@
+import networkx as nx
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.sparse import csr_array
+from sklearn.metrics import adjusted_rand_score
+
+from graphdsm import InputError, UnknownWordError
+from graphdsm.analysis import partitions
+
+
+def test_communities_are_the_planted_themes(themes):
+    found = themes.communities()
+    groups = [{word[0] for word in group.members if word != "bank"} for group in found.communities]
+    assert sorted(groups, key=min) == [{"a"}, {"b"}, {"c"}, {"d"}]
+    assert [group.size for group in found.communities] == [31, 30, 30, 30]
+    assert found.stability == approx(1)
+    for group in found.communities:
+        assert group.label == ", ".join(group.members[:3])
+        assert {found.membership[word] for word in group.members} == {group.id}
+
+
+@pytest.mark.parametrize(("edges", "resolution"), [("union", 1), ("union", 2.5), ("mutual", 1)])
+def test_modularity_equals_networkx(themes, edges, resolution):
+    found, graph = themes.communities(edges=edges, resolution=resolution), themes.layer_graph(n=10, edges=edges)
+    graph.remove_nodes_from(list(nx.isolates(graph)))
+    groups = [set(group.members) for group in found.communities]
+    assert found.modularity == approx(nx.community.modularity(graph, groups, resolution=resolution))
+
+
+def test_a_graph_without_structure_is_unstable_yet_repeatable(tangle):
+    net = tangle(0, size=200)
+    found = net.communities(seed=3)
+    assert found == net.communities(seed=3)
+    assert found.membership != net.communities(seed=4).membership
+    assert found.stability < 0.7
+    assert "alone" not in found.membership
+    assert next(group for group in found.communities if "far" in group.members).stability == 1
+    assert net.communities(runs=1).stability is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_agreement_equals_its_definitions(seed):
+    a, b = np.random.default_rng(seed).integers(4, size=(2, 60))
+    table = csr_array((np.ones(60), (a, b)))
+    assert partitions.adjusted_rand(table) == approx(adjusted_rand_score(a, b))
+    best = [max(((a == i) & (b == j)).sum() / ((a == i) | (b == j)).sum() for j in range(4)) for i in range(4)]
+    assert partitions._best_jaccard(table) == approx(best)
+
+
+def test_labels_favour_common_words(drawn):
+    clique = [(a, b, 1) for a in "abcde" for b in "abcde" if a != b]
+    net = drawn({"e": {"frequency": 900}, "c": {"frequency": 40}}, one=clique)
+    assert net.communities().communities[0].label == "e, c, a"
+
+
+def test_senses_of_a_word_between_two_themes(themes):
+    found = themes.senses("Bank")
+    assert sorted(({word[0] for word in sense.words} for sense in found), key=min) == [{"a"}, {"b"}]
+    assert sum(sense.share for sense in found) == approx(1)
+    assert found[0].share >= found[1].share > 0.3
+
+
+def test_a_word_inside_one_theme_has_one_sense(themes):
+    assert len(themes.senses("c0", n=25)) == 1
+
+
+def test_a_word_whose_neighbours_are_unlinked_has_no_senses(tangle):
+    assert tangle(0).senses("alone") == tangle(0).senses("far") == []
+
+
+def test_mistakes_are_named(themes, drawn):
+    with pytest.raises(UnknownWordError, match="Did you mean 'bank'"):
+        themes.senses("banc")
+    with pytest.raises(InputError, match="resolution must be above 0"):
+        themes.communities(resolution=0)
+    with pytest.raises(InputError, match="no edges"):
+        drawn(one=[("a", "b", 1)]).communities(edges="mutual")
