@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,10 @@ from typing import Any
 
 import xxhash
 
-from graphdsm.errors import InputError, require
+from graphdsm.errors import InputError, StorageError, require
 
 _WEIGHTS = "model*.safetensors"
-_FILES = [_WEIGHTS, "*.json", "vocab.txt", "merges.txt", "*.model"]
+_SETTINGS = ["*.json", "vocab.txt", "merges.txt", "*.model"]
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,10 @@ class Checkpoint:
             with _quiet(transformers.logging):
                 return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
         except Exception as error:  # transformers, tokenizers and safetensors share no narrower base
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise InputError(
-                f"The model {self.name} cannot be loaded: {_first_line(error)} "
-                "Choose a model that transformers reads without custom code."
+                f"The model {self.name} cannot be loaded ({cause}). "
+                "Download it again, or choose one that transformers reads without custom code."
             ) from error
 
     def model(self) -> Any:
@@ -88,23 +90,21 @@ def has_native_bfloat16() -> bool:
 
 
 def _download(name: str) -> Path:
+    """The weights come last, so a copy that has them is whole and needs no connection."""
     hub = require("huggingface_hub", "neural")
-    known = hub.try_to_load_from_cache
     try:
-        config, weights = known(name, "config.json"), known(name, "model.safetensors")
-        if isinstance(config, str) and isinstance(weights, str):
-            return Path(config).parent
-        hub.hf_hub_download(name, "config.json")
-        return Path(hub.snapshot_download(name, allow_patterns=_FILES))
+        weights = hub.try_to_load_from_cache(name, "model.safetensors")
+        if isinstance(weights, str) and any(Path(weights).parent.glob("*_config.json")):
+            return Path(weights).parent
+        hub.snapshot_download(name, allow_patterns=_SETTINGS)
+        return Path(hub.snapshot_download(name, allow_patterns=[_WEIGHTS]))
     except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+            raise StorageError(f"The model {name} cannot be saved: {error}. Set HF_HOME to another folder.") from error
         raise InputError(
-            f"{name} is not a folder, and Hugging Face gave no model of that name ({_first_line(error)}). "
-            "Check the name, which looks like facebook/dinov2-small, and your connection."
+            f"{name} is not a folder, and no Hugging Face model of that name could be fetched. Check your connection "
+            "and the name, which looks like facebook/dinov2-small or sentence-transformers/all-MiniLM-L6-v2."
         ) from error
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 @contextmanager

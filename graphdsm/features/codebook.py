@@ -24,14 +24,9 @@ def kmeans(points: np.ndarray, size: int, rounds: int) -> np.ndarray:
     centres = np.unique(points[np.random.default_rng(0).permutation(len(points))[: 4 * size]], axis=0)
     centres = centres[np.random.default_rng(0).permutation(len(centres))[:size]]
     blocks = [points[start : start + BLOCK] for start in range(0, len(points), BLOCK)]
-    for _ in range(rounds if blocks else 0):
+    for _ in range(rounds):
         labels = np.concatenate(list(LOCAL.map(partial(nearest, centres), blocks)))
-        centres = group_means(points, labels)
+        members = sparse.csr_array((np.ones(len(labels), points.dtype), (labels, np.arange(len(labels)))))
+        counts = members.sum(axis=1)
+        centres = (members @ points)[counts > 0] / counts[counts > 0, None]
     return centres
-
-
-def group_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean point of each label that occurs, in the labels' order."""
-    members = sparse.csr_array((np.ones(len(labels), points.dtype), (labels, np.arange(len(labels)))))
-    counts = members.sum(axis=1)
-    return (members @ points)[counts > 0] / counts[counts > 0, None]

@@ -27,6 +27,9 @@ SMALLEST_SIDE = 112
 BATCH_PIXELS = 8 * 224 * 224
 BATCH_TOKENS = 2048
 
+_IMAGENET: dict[str, Any] = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+_SYMMETRIC: dict[str, Any] = {"image_mean": 0.5, "image_std": 0.5}
+
 _loading = threading.Lock()
 
 
@@ -125,8 +128,8 @@ def _picture_model(model: str, fingerprint: str) -> _PictureModel:
     step = network.config.patch_size if kind.startswith("dinov") else 32 if kind in ("resnet", "convnext") else None
     if network.main_input_name != "pixel_values" or not (step or hasattr(network.config, "image_size")):
         raise InputError(f"{model} is not a picture encoder. Choose one such as facebook/dinov2-small.")
-    settings = checkpoint.settings("preprocessor_config.json")
-    mean, std = (255 * np.array(settings.get(key, 0.5), np.float32) for key in ("image_mean", "image_std"))
+    settings = (_IMAGENET if step else _SYMMETRIC) | checkpoint.settings("preprocessor_config.json")
+    mean, std = (255 * np.array(settings[key], np.float32) for key in ("image_mean", "image_std"))
     return _PictureModel(_placed(network), mean, std, step, pooled)
 
 
@@ -139,6 +142,8 @@ def _text_model(checkpoint: Checkpoint) -> tuple[Any, Any, int]:
         )
     network = network.get_encoder() if network.config.is_encoder_decoder else network
     tokenizer = checkpoint.load("AutoTokenizer")
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(f"The model {checkpoint.name} has no vocabulary. Save its tokenizer in the same folder.")
     limit = checkpoint.settings("sentence_bert_config.json").get("max_seq_length", 512)
     limit = min(limit, tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", limit))
     return tokenizer, _placed(network), limit

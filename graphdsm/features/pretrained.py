@@ -19,10 +19,11 @@ from graphdsm.features import encoders
 from graphdsm.features.cache import Entry, FeatureCache, open_cache
 from graphdsm.features.checkpoints import find_checkpoint
 from graphdsm.features.scanning import PictureFeatures, PictureSource, nothing_readable, read_files, scan
-from graphdsm.features.word_vectors import centred_vectors
+from graphdsm.features.word_vectors import whitened_vectors
 from graphdsm.workers import LOCAL, Workers
 
 MAX_SIDE = 512
+WHITENING = 0.7
 
 
 class PretrainedEncoder(BaseEstimator):
@@ -69,7 +70,7 @@ class PretrainedEncoder(BaseEstimator):
 
     def word_vectors(self, vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
         """A unit vector for each word that has a picture, else zeros. ``links`` is words x pictures."""
-        return centred_vectors(vectors, links)
+        return whitened_vectors(vectors, links, WHITENING)
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs: the model's name and checksum, not its weights."""

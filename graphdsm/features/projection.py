@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+EXACT_WIDTH = 1024
 
 
 class Projection(NamedTuple):
@@ -31,15 +34,22 @@ def fit_projection(rows: np.ndarray, size: int, whitening: float) -> Projection:
     towards their mean, the more so the fewer the rows: whitening a few rows would make them all equally far apart.
     """
     centre = centre_of(rows)
-    centred = rows - centre
-    wide = len(rows) < rows.shape[1]
-    variances, axes = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
-    kept = np.flatnonzero(variances > 1e-6 * variances[-1])[::-1][:size]
+    variances, axes = _principal_axes(rows - centre, size)
+    kept = np.flatnonzero(variances > 1e-6 * variances[0])[:size]
     if not len(kept):
         return Projection(np.zeros((rows.shape[1], 1), np.float32), np.zeros(1, np.float32))
     variances, axes = variances[kept], axes[:, kept]
-    if wide:
-        axes = centred.T @ (axes / np.sqrt(variances))
     scales = (variances + variances.mean() * size / len(rows)) ** (-whitening / 2)
     axes = np.ascontiguousarray(axes * scales / np.sqrt(variances @ scales**2 / len(rows)), np.float32)
     return Projection(axes, centre @ axes)
+
+
+def _principal_axes(centred: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Sums of squares, largest first, and their axes as columns. Those of long rows are estimated."""
+    if centred.shape[1] <= EXACT_WIDTH:
+        squares, axes = np.linalg.eigh(centred.T @ centred)
+        return squares[::-1], axes[:, ::-1]
+    _, lengths, axes = randomized_svd(
+        centred, min(size, len(centred)), n_iter=1, power_iteration_normalizer="LU", transpose=False, random_state=0
+    )
+    return lengths**2, axes.T

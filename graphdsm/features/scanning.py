@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
+import cv2
 import numpy as np
-from PIL import Image
 
 from graphdsm.errors import InputError
 from graphdsm.loaders import decode_picture
@@ -94,11 +93,11 @@ def nothing_readable(skipped: dict[str, str]) -> InputError:
 
 def thumbnail(frame: np.ndarray) -> bytes:
     """A JPEG of about 2 kB."""
-    image = Image.fromarray(frame)
-    image.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.BILINEAR)
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=70, optimize=True)
-    return file.getvalue()
+    scale = min(1, THUMBNAIL_SIDE / max(frame.shape))
+    size = max(1, round(frame.shape[1] * scale)), max(1, round(frame.shape[0] * scale))
+    small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
+    options = [cv2.IMWRITE_JPEG_QUALITY, 70, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 
 def _batches(files: Iterable[tuple[str, bytes]]) -> Iterator[list[tuple[str, bytes]]]:

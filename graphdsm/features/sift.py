@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,8 +12,8 @@ from sklearn.base import BaseEstimator
 
 from graphdsm.bundle import Bundle
 from graphdsm.features.codebook import kmeans, nearest
-from graphdsm.features.descriptors import SIDE, Patches, dense_patches, keypoint_sift, standard_size
-from graphdsm.features.fisher import Mixture, fisher_vector, fit_mixture
+from graphdsm.features.descriptors import SIDE, Patches, dense_patches, keypoint_sift
+from graphdsm.features.fisher import Channel, Mixture
 from graphdsm.features.projection import Projection, fit_projection
 from graphdsm.features.scanning import (
     Describe,
@@ -24,8 +25,20 @@ from graphdsm.features.scanning import (
     read_files,
     scan,
 )
-from graphdsm.features.word_vectors import centred_vectors, summed_vectors
+from graphdsm.features.word_vectors import summed_vectors, whitened_vectors
 from graphdsm.workers import LOCAL, Workers
+
+COLOUR_WEIGHT = 0.8
+PICTURE_WHITENING = 0.5
+WORD_WHITENING = 0.4
+
+_PARTS: dict[str, Any] = {
+    "shape": Projection,
+    "shape_words": Mixture,
+    "colour": Projection,
+    "colour_words": Mixture,
+    "picture": Projection,
+}
 
 
 class _SampledEncoder(BaseEstimator):
@@ -143,66 +156,60 @@ class DenseEncoder(_SampledEncoder):
     """Fisher vectors of dense SIFT and of local colour, reduced to their principal axes."""
 
     max_side = 2 * SIDE
-    sample_size = 2000
+    sample_size = 6000
     patch_pictures = 400
     patch_count = 32_000
 
-    def __init__(self, dimensions: int = 384) -> None:
+    def __init__(self, dimensions: int = 512) -> None:
         self.dimensions = dimensions
 
     def fit_transform(self, pictures: PictureSource, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Learn from the named pictures, and encode them."""
-        self.patches_each_ = self.patch_count // int(np.clip(len(names), 1, self.patch_pictures))
-        sample = self._sample(pictures, names, self.patch_pictures, self._some_patches, workers, {})
+        describe = partial(_some_patches, self.patch_count // int(np.clip(len(names), 1, self.patch_pictures)))
+        sample = self._sample(pictures, names, self.patch_pictures, describe, workers, {})
         patches = Patches(*map(np.concatenate, zip(*(one.description for one in sample))))
-        self.shape_ = fit_projection(patches.shape, 32, 0.5)
-        self.colour_ = fit_projection(patches.colour, 16, 0.5)
-        self.mixtures_ = [fit_mixture(points, 32) for points in self._views(patches)]
+        self.shape_ = Channel.fit(patches.shape, patches.place, dimensions=40, words=48)
+        self.colour_ = Channel.fit(patches.colour, patches.place, dimensions=16, words=32)
         return super().fit_transform(pictures, names, workers)
 
     def word_vectors(self, vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
         """A unit vector for each word that has a picture, else zeros. ``links`` is words x pictures."""
-        return centred_vectors(vectors, links)
+        return whitened_vectors(vectors, links, WORD_WHITENING)
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs."""
-        parts = {"shape": self.shape_, "colour": self.colour_, "picture": self.picture_}
-        parts |= {f"mixture{number}": mixture for number, mixture in enumerate(self.mixtures_)}
-        arrays = {f"{name}_{field}": array for name, part in parts.items() for field, array in part._asdict().items()}
+        parts = zip(_PARTS, [*self.shape_, *self.colour_, self.picture_])
+        arrays = {f"{name}_{field}": array for name, part in parts for field, array in part._asdict().items()}
         return {"kind": "dense", **arrays}
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
         """The inverse of ``to_bundle``."""
-
-        def part(name: str, kind: Any) -> Any:
-            return kind(*(np.array(bundle[f"{name}_{field}"], np.float32) for field in kind._fields))
-
+        parts = [
+            kind(*(np.array(bundle[f"{name}_{field}"]) for field in kind._fields)) for name, kind in _PARTS.items()
+        ]
         encoder = cls()
-        encoder.shape_, encoder.colour_ = part("shape", Projection), part("colour", Projection)
-        encoder.picture_ = part("picture", Projection)
-        encoder.mixtures_ = [part(f"mixture{number}", Mixture) for number in range(2)]
+        encoder.shape_, encoder.colour_, encoder.picture_ = Channel(*parts[:2]), Channel(*parts[2:4]), parts[4]
         return encoder
-
-    def _some_patches(self, batch: list[Frames]) -> list[Patches]:
-        random = np.random.default_rng(0)
-        everything = (dense_patches(standard_size(frames[len(frames) // 2])) for frames in batch)
-        chosen = ((patches, random.permutation(len(patches.place))[: self.patches_each_]) for patches in everything)
-        return [Patches(*(part[rows] for part in patches)) for patches, rows in chosen]
-
-    def _views(self, patches: Patches) -> list[np.ndarray]:
-        place = patches.place * np.float32([0.2, 0.33, 0.66])
-        return [np.hstack([self.shape_(patches.shape), place]), np.hstack([self.colour_(patches.colour), place])]
 
     def _describe(self, batch: list[Frames]) -> list[np.ndarray]:
         return [np.mean([self._describe_frame(frame) for frame in frames], axis=0) for frames in batch]
 
     def _describe_frame(self, frame: np.ndarray) -> np.ndarray:
-        views = self._views(dense_patches(standard_size(frame)))
-        return np.concatenate([fisher_vector(mixture, points) for mixture, points in zip(self.mixtures_, views)])
+        shape, colour, place = dense_patches(frame)
+        return np.concatenate([self.shape_(shape, place), COLOUR_WEIGHT * self.colour_(colour, place)])
 
     def _fit(self, descriptions: list[np.ndarray]) -> None:
-        self.picture_ = fit_projection(np.stack(descriptions), self.dimensions, 0.3)
+        self.picture_ = fit_projection(np.stack(descriptions), self.dimensions, PICTURE_WHITENING)
 
     def _code(self, descriptions: list[np.ndarray]) -> np.ndarray:
         return self.picture_(np.stack(descriptions))
+
+
+def _some_patches(count: int, batch: list[Frames]) -> list[Patches]:
+    random, chosen = np.random.default_rng(0), []
+    for frames in batch:
+        patches = dense_patches(frames[len(frames) // 2])
+        rows = random.permutation(len(patches.place))[:count]
+        chosen.append(Patches(*(part[rows] for part in patches)))
+    return chosen
