@@ -75,19 +75,20 @@ def _network_folder() -> Path:
 
 
 def _write(folder: Path) -> None:
+    from graphdsm.demo import glosses
     from graphdsm.demo.emoji import drawings, head_word
-    from graphdsm.demo.wordnet import WordNet
+    from graphdsm.wordnet import WordNet
 
     paths, wordnet, emoji = Files.under(folder), WordNet(), list(drawings())
     paths.images.mkdir(parents=True)
     for one in emoji:
         (paths.images / one.file).write_bytes(one.png)
     heads = {one.file: head for one in emoji if (head := head_word(one.names["en"], wordnet))}
-    sentences = wordnet.sentences()
+    sentences = glosses.sentences(wordnet)
     names = [f"{one.file}\t{lang}\t{name}" for one in emoji for lang, name in one.names.items()]
     for path, lines in {
         paths.text: sentences,
-        paths.lexicon: sorted(wordnet.lexicon(sentences) | set(heads.values())),
+        paths.lexicon: sorted(glosses.lexicon(wordnet, sentences) | set(heads.values())),
         paths.tags: ["image\ttags", *(f"{file}\t{head}" for file, head in heads.items())],
         paths.documents: ["image\tlang\ttext", *names],
         folder / "CREDITS.txt": [CREDITS],

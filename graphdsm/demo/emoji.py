@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageDraw, ImageFont
 
-from graphdsm.demo.wordnet import WordNet
 from graphdsm.errors import require
+from graphdsm.wordnet import WordNet
 
 LANGUAGES = ("en", "de", "es", "fr", "it")
 
@@ -53,7 +53,7 @@ def head_word(name: str, wordnet: WordNet) -> str | None:
     *before, last = (name if name.endswith(("building", "face")) else _AFTER_HEAD.sub("", name)).split()
     nouns = wordnet.senses["noun"]
     head = wordnet.base_form(last.lower())
-    if head not in nouns or not head.isalpha() or not last.islower() or last.endswith("ed") and last != head:
+    if head not in nouns or not head.isalpha() or not last.islower() or (last.endswith("ed") and last != head):
         return None
     compound = "_".join([*before[-1:], head]).lower()
     return head if compound == head or compound not in nouns or wordnet.is_kind_of(compound, head) else None
