@@ -71,7 +71,7 @@ def familiarity(net: Network, ids: np.ndarray) -> np.ndarray:
     """A factor that favours common words, which make better labels than rare ones that are as central."""
     column = net.nodes.columns.get("frequency") or [None] * len(net.nodes)
     counts = [column[id] if isinstance(column[id], int | float) else 1 for id in ids.tolist()]
-    return np.maximum(counts, 1) ** 0.25
+    return np.sqrt(np.maximum(counts, 1))
 
 
 def label(members: list[str]) -> str:

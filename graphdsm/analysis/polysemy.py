@@ -7,18 +7,25 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.analysis.adjacency import Layers, chosen_layers, layer_matrix, linked, names
-from graphdsm.analysis.grouping import label
+from graphdsm.analysis.adjacency import layer_matrix, linked, matrix, names
+from graphdsm.analysis.grouping import familiarity, label
 from graphdsm.analysis.partitions import inner_strengths, partition
+from graphdsm.edges import Edges
 from graphdsm.lookup import require_words
+from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network, reads
+
+USUAL_N = 300
+"""The nearest hundred or so often all belong to the commonest sense."""
+LEAST_SHARE = 0.04
 
 
 class Sense(NamedTuple):
     label: str
     share: float
-    """Its part of the weight that joins the word to its grouped neighbours."""
+    """Its part of the weight that joins the word to its neighbours."""
     stability: float | None
+    """How much of it other seeds find again, as for a community."""
     words: list[str]
     """Most typical first."""
 
@@ -27,25 +34,51 @@ class Sense(NamedTuple):
 def senses(
     net: Network,
     word: str,
-    layers: Layers = None,
+    layer: str | None = None,
     n: int | None = None,
     *,
-    resolution: float = 1.0,
+    resolution: float = 0.5,
     runs: int = 5,
     seed: int = 0,
     lang: str | None = None,
 ) -> list[Sense]:
-    """The groups among a word's n neighbours (default: all that is stored), largest share first."""
-    chosen, centre = chosen_layers(net, layers), require_words(net.store, [word], lang)
-    pull = sum(layer_matrix(net, layer, n, ids=centre)[centre].toarray()[0] for layer in chosen)
+    """The communities among a word's n neighbours, largest share first. Those with under 4% are left out.
+
+    n defaults to 300 or a tenth of the network, whichever is less, but at least all that is stored. Neighbours beyond
+    the stored depth are scored from the features. A higher ``resolution`` draws finer distinctions.
+    """
+    info = net.manifest.layer(layer)
+    n = max(min(USUAL_N, len(net.nodes) // 10), info.depth) if n is None else n
+    spokes = _neighbours(net, info, require_words(net.store, [word], lang), n)
+    pull = matrix(spokes, len(net.nodes)).sum(axis=0)
     ids = np.flatnonzero(pull)
-    ties: csr_array = sum(layer_matrix(net, layer, None, ids=ids)[ids][:, ids] for layer in chosen)
+    ties = _strongest(layer_matrix(net, info, None, ids=ids)[ids][:, ids], max(len(ids) // 5, 5))
     kept, weights = linked(ties + ties.T)
     if not len(kept):
         return []
-    ids, found = ids[kept], partition(weights, resolution, runs, seed)
-    groups = []
-    for group, places in enumerate(found.members(inner_strengths(weights, found.groups) * pull[ids])):
-        words, share = names(net, ids[places], lang), float(pull[ids[places]].sum() / pull[ids].sum())
+    ids, found, groups = ids[kept], partition(weights, resolution, runs, seed), []
+    typical = inner_strengths(weights, found.groups) * pull[ids] * np.sqrt(familiarity(net, ids))
+    for group, places in enumerate(found.members(typical)):
+        words, share = names(net, ids[places], lang), float(pull[ids[places]].sum() / pull.sum())
         groups.append(Sense(label(words), share, found.stabilities[group], words))
-    return sorted(groups, key=lambda sense: -sense.share)
+    return sorted((sense for sense in groups if sense.share >= LEAST_SHARE), key=lambda sense: -sense.share)
+
+
+def _neighbours(net: Network, layer: LayerInfo, centre: np.ndarray, n: int) -> Edges:
+    """The stored edges as they stand, and beyond their depth the best nodes of the same kind and language."""
+    stored = net.store.edges(layer.name, centre, layer.max_rank(n))
+    sorts = {(net.nodes.kinds[id], net.nodes.langs[id]) for id in stored.target.tolist()}
+    if n <= layer.depth or layer.space is None or len(sorts) != 1:
+        return stored
+    from graphdsm.activation import top_n
+
+    scored = top_n(net.space(layer.name), n, centre, net.nodes.ids(*sorts.pop()))
+    return Edges.concatenate([stored, scored[scored.rank > layer.depth]])
+
+
+def _strongest(ties: csr_array, most: int) -> csr_array:
+    """Each row's largest entries. In a small network every word lists every other, which would hide all groups."""
+    found = ties.tocoo()
+    order = np.lexsort((-found.data, found.row))
+    kept = order[np.arange(len(order)) - ties.indptr[found.row[order]] < most]
+    return csr_array((found.data[kept], (found.row[kept], found.col[kept])), ties.shape)

@@ -28,11 +28,14 @@ _n_option = click.option("-n", type=COUNT, default=10, help="The size of a neigh
 _seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Fixes all that is random.")
 _top_option = click.option("--top", type=COUNT, help="How many rows.  [default: 20 in a table, all in JSON]")
 _write_option = click.option("--write", is_flag=True, help="Set the results as node properties in Neo4j.")
-_leiden_options = options(
-    click.option("--resolution", type=float, default=1.0, help="Higher gives more and smaller groups."),
-    click.option("--runs", type=COUNT, default=5, help="How many seeds to try, and to measure stability by."),
-    _seed_option,
-)
+
+
+def _leiden_options(resolution: float) -> Any:
+    return options(
+        click.option("--resolution", type=float, default=resolution, help="Higher gives more and smaller groups."),
+        click.option("--runs", type=COUNT, default=5, help="How many seeds to try, and to measure stability by."),
+        _seed_option,
+    )
 
 
 def _layers_option(default: str) -> Any:
@@ -77,7 +80,7 @@ def stats(location: str, as_json: bool, **options: Any) -> None:
 
 
 def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in figures.items():
         if name != "hubs":
             parts = {f"{name}: {key}": x for key, x in value.items()} if isinstance(value, dict) else {name: value}
@@ -90,7 +93,7 @@ def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
 @layer_option
 @_n_option
 @_edges_option("union", "mutual")
-@_leiden_options
+@_leiden_options(1.0)
 @_top_option
 @_write_option
 @json_option
@@ -147,9 +150,9 @@ def centrality(location: str, top: int | None, as_json: bool, **options: Any) ->
 @click.command()
 @net_argument
 @click.argument("word")
-@_layers_option("the default layer")
-@click.option("-n", type=COUNT, help="How many neighbours to group.  [default: all that is stored]")
-@_leiden_options
+@layer_option
+@click.option("-n", type=COUNT, help="How many neighbours to group.  [default: 300; fewer in a small network]")
+@_leiden_options(0.5)
 @lang_option
 @json_option
 def senses(location: str, as_json: bool, **options: Any) -> None:

@@ -8,6 +8,7 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
 from importlib import metadata, resources
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ def _showpiece(selection: Selection) -> np.ndarray:
     for layer in sorted(selection.layers, key=lambda layer: layer.edges):
         edges = net.store.edges(layer.name, words[:: len(words) // 20_000 + 1], layer.max_rank(selection.n))
         if len(listed := edges.target[np.isin(edges.target, edges.source)]):
-            return np.bincount(listed).argmax(keepdims=True)
+            return np.array([np.bincount(listed).argmax()])
     for layer in selection.layers:
         if len(edges := net.store.edges(layer.name, None, 1)):
             return edges.source[:1]
@@ -126,7 +127,7 @@ def _nodes(selection: Selection, lang: str) -> list[dict[str, Any]]:
 
 def _library() -> str:
     """Importing pyvis would load IPython, and only its copy of the script is wanted."""
-    return metadata.distribution("pyvis").locate_file(_LIBRARY).read_text(encoding="utf-8")
+    return Path(str(metadata.distribution("pyvis").locate_file(_LIBRARY))).read_text(encoding="utf-8")
 
 
 def _own_file(name: str) -> str:

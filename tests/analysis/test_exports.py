@@ -136,7 +136,7 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(themes, tmp_
 def test_bad_places_are_named(themes, tmp_path):
     with pytest.raises(InputError, match=r"End it with \.graphml"):
         themes.export(tmp_path / "net.xlsx")
-    with pytest.raises(StorageError, match="Cannot write .*missing"):
+    with pytest.raises(StorageError, match=r"Cannot write .*missing"):
         themes.export(tmp_path / "missing" / "net.tsv")
     (tmp_path / "folder.tsv").mkdir()
     with pytest.raises(StorageError, match="is not a file"):

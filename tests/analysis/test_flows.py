@@ -58,7 +58,7 @@ def test_a_path_follows_distance_not_weight_or_steps(drawn):
     net = drawn(one=[("a", "z", 0.1), ("a", "m", 0.5), ("m", "z", 0.5)], two=[("m", "z", 1)])
     assert net.path("a", "z") == [("a", "m", "one", 0.5, 2), ("m", "z", "one", 0.5, 2)]
     assert net.path("a", "z", ["one", "two"])[1] == ("m", "z", "two", 1, 1)
-    with pytest.raises(InputError, match="No chain leads from 'z' to 'a'.*--edges union"):
+    with pytest.raises(InputError, match=r"No chain leads from 'z' to 'a'.*--edges union"):
         net.path("z", "a")
 
 

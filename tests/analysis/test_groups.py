@@ -5,6 +5,7 @@ from pytest import approx
 from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
+import graphdsm
 from graphdsm import InputError, UnknownWordError
 from graphdsm.analysis import partitions
 
@@ -59,6 +60,25 @@ def test_senses_of_a_word_between_two_themes(themes):
     assert sorted(({word[0] for word in sense.words} for sense in found), key=min) == [{"a"}, {"b"}]
     assert sum(sense.share for sense in found) == approx(1)
     assert found[0].share >= found[1].share > 0.3
+
+
+def test_a_rare_sense_is_found_beyond_the_stored_depth():
+    rng = np.random.default_rng(0)
+    vectors = np.repeat(np.eye(20, 40), 30, axis=0) + rng.normal(0, 0.04, (600, 40))
+    words = [f"{theme}{i}" for theme in "abcdefghijklmnopqrst" for i in range(30)]
+    net = graphdsm.build(vectors={"v": ([*words, "bank"], np.vstack([vectors, [1, 0.5] + [0] * 38]))}, n=25)
+    assert [{word[0] for word in sense.words} for sense in net.senses("bank")] == [{"a"}, {"b"}]
+    assert [{word[0] for word in sense.words} for sense in net.senses("bank", n=25)] == [{"a"}]
+
+
+@pytest.mark.parametrize("layer", ["cooc", "latent", "fused"])
+def test_senses_in_a_corpus_so_small_that_all_words_are_neighbours(tmp_path, layer):
+    rng = np.random.default_rng(0)
+    themes = ["money loan credit cash teller debt".split(), "river shore water stream mud fish".split()]
+    lines = [" ".join(rng.choice([*themes[i % 2], "bank"], 4, replace=False)) for i in range(400)]
+    (tmp_path / "text.txt").write_text("\n".join(lines))
+    found = graphdsm.build(tmp_path / "text.txt").senses("bank", layer)
+    assert sorted(sorted(sense.words) for sense in found) == sorted(map(sorted, themes))
 
 
 def test_a_word_inside_one_theme_has_one_sense(themes):
