@@ -27,10 +27,13 @@ class Edges:
     def concatenate(cls, parts: Iterable[Edges]) -> Edges:
         """Join edges. Where several parts share a source, each keeps its own ranks."""
         columns = [np.concatenate(c) for c in zip(*(part.columns for part in parts if len(part)))] or [[]] * 4
-        steps = np.diff(columns[0])
-        if len(steps) and steps.min() >= 0 and not ((steps == 0) & (np.diff(columns[3]) <= 0)).any():
-            return cls(*columns)
-        return cls.of(*columns)
+        edges = cls(*columns)
+        if len(edges) and (edges.source[1:] < edges.source[:-1]).any():
+            edges = edges[np.argsort(edges.source, kind="stable")]
+        ranks_fall = (
+            len(edges) and ((edges.source[1:] == edges.source[:-1]) & (edges.rank[1:] <= edges.rank[:-1])).any()
+        )
+        return cls.of(*edges.columns) if ranks_fall or not len(edges) else edges
 
     @property
     def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -7,9 +7,10 @@ from functools import partial, reduce
 
 import numpy as np
 
-from graphdsm.activation import Ranking, rank, top_n
+from graphdsm.activation import top_n
 from graphdsm.edges import Edges
 from graphdsm.progress import progress
+from graphdsm.ranking import Ranking, rank
 from graphdsm.spaces import Space
 from graphdsm.spaces.base import blocks
 from graphdsm.workers import LOCAL, Workers

@@ -11,10 +11,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import true_bit
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
-WIDTH = 64
-"""How many numbers ``load`` gives."""
+_FEATURES = get_host_cpu_features().split(",")
+
+LANES = 32 if "+avx512bw" in _FEATURES else 16 if "+avx2" in _FEATURES else 8
+"""How many 32-bit numbers ``load`` gives: two of the processor's registers."""
 
 
 class _Lanes(types.Type):
@@ -26,7 +29,7 @@ class _Lanes(types.Type):
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: _Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), LANES))
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
@@ -50,7 +53,7 @@ def trailing_zeros(typing_context: Any, bits: Any) -> Any:
 
 @intrinsic
 def load(typing_context: Any, array: Any, start: Any) -> Any:
-    """``WIDTH`` numbers of a contiguous array, from a flat index."""
+    """``LANES`` numbers of a contiguous array, from a flat index."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_pointer(context, builder, array, *args), align=4)
@@ -77,12 +80,37 @@ def add_product(typing_context: Any, total: Any, factor: Any, lanes: Any) -> Any
     return total(total, total.dtype, total), generate
 
 
+@intrinsic
+def add_pair_products(typing_context: Any, total: Any, pair: Any, pairs: Any) -> Any:
+    """total + the dot product of ``pair`` with each of ``pairs``, where an int32 holds two int16."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        halves, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(ir.IntType(32), 2 * LANES)
+        factors = [builder.sext(builder.bitcast(x, halves), wide) for x in (_repeated(builder, args[1]), args[2])]
+        products = builder.mul(*factors)
+        picks = (args[0].type(list(range(first, 2 * LANES, 2))) for first in (0, 1))
+        return builder.add(args[0], builder.add(*(builder.shuffle_vector(products, wide(None), p) for p in picks)))
+
+    return total(total, types.int32, total), generate
+
+
+@intrinsic
+def reaching(typing_context: Any, lanes: Any, floor: Any, floors: Any) -> Any:
+    """A bit for each integer lane that reaches ``floor`` or its own one of ``floors``."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        tests = (builder.icmp_signed(">=", args[0], other) for other in (_repeated(builder, args[1]), args[2]))
+        return builder.zext(builder.bitcast(builder.or_(*tests), ir.IntType(LANES)), ir.IntType(64))
+
+    return types.uint64(lanes, types.int32, lanes), generate
+
+
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
     first = builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
     return builder.bitcast(first, context.get_value_type(_Lanes(array_type.dtype)).as_pointer())
 
 
 def _repeated(builder: Any, value: Any) -> Any:
-    empty = ir.VectorType(value.type, WIDTH)(None)
+    empty = ir.VectorType(value.type, LANES)(None)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))

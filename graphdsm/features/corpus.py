@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -53,7 +54,8 @@ class Tokenizer:
         joined, runs = _intern(np.frombuffer(chunk, np.uint8))
         distinct = pl.Series([joined.tobytes()]).cast(pl.String).str.split(" ").explode(empty_as_null=False)
         words, ids, lengths = self._ids(distinct)
-        text = _expand(runs, np.concatenate([[0], lengths.cumsum()]), ids)
+        capital, small = (distinct.str.contains(rf"^\W*[{first}]").to_numpy() for first in (r"\p{Lu}", r"\p{Ll}\d"))
+        text = _expand(runs, np.concatenate([[0], lengths.cumsum()]), ids, capital, small, (distinct == END).to_numpy())
         self._join_phrases(words, text)
         return words, _sentences(text, LONGEST_SENTENCE)
 
@@ -177,12 +179,19 @@ def _doubled(table: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _expand(runs: np.ndarray, starts: np.ndarray, ids: np.ndarray) -> np.ndarray:
+def _expand(runs: np.ndarray, starts: np.ndarray, ids: np.ndarray, capital: Any, small: Any, newline: Any) -> Any:
+    """The runs' tokens. A sentence that began with a capital goes on past a full stop if a small letter follows."""
     size = 0
     for run in runs:
         size += starts[run + 1] - starts[run]
-    text, at = np.empty(size, np.int32), 0
+    text, at, cased = np.empty(size, np.int32), 0, False
     for run in runs:
+        if at == 0 or text[at - 1] == STOP:
+            if cased and small[run]:
+                text[at - 1] = _PAUSE
+            else:
+                cased = capital[run]
+        cased &= not newline[run]
         for p in range(starts[run], starts[run + 1]):
             text[at] = ids[p]
             at += 1

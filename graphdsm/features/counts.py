@@ -35,19 +35,16 @@ def window_counts(
     columns: np.ndarray,
     weights: np.ndarray,
     widths: np.ndarray | None = None,
-    sided: bool = False,
     workers: Workers = LOCAL,
 ) -> Any:
     """For each of ``rows``, the summed weights of the ``columns`` words near it in a sentence.
 
     A word at distance d weighs ``weights[d - 1]``. Each word in between adds its ``widths`` entry (by column; 1 by
-    default) to the distance, and weights are interpolated. With ``sided``, column c becomes 2c on the left and 2c + 1
-    on the right.
+    default) to the distance, and weights are interpolated.
     """
-    widths = np.ones(len(columns)) if widths is None else widths
-    tables = numbering(corpus, rows), numbering(corpus, columns), np.append(weights, 0), widths
-    work = partial(_in_windows, *tables[:2], *(table.astype(np.float32) for table in tables[2:]), sided, len(rows))
-    return _total(work, corpus, "Counting contexts", workers)
+    widths = np.ones(len(columns), np.float32) if widths is None else widths.astype(np.float32)
+    tables = numbering(corpus, rows), numbering(corpus, columns), np.append(weights, 0).astype(np.float32), widths
+    return _total(partial(_in_windows, *tables, len(rows)), corpus, "Counting contexts", workers)
 
 
 def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, label: str, workers: Workers) -> Any:
@@ -61,11 +58,8 @@ def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
     return _matrix(_sentence_rows(_sorted_sets(text, table, size), size), size)
 
 
-def _in_windows(
-    rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, widths: np.ndarray, sided: bool, size: int, text: Any
-) -> Any:
-    found = _window_rows(_occurrences(rows[text], size), columns[text], weights, widths, sided)
-    return _matrix(found, len(widths) * (1 + sided))
+def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, text: np.ndarray) -> Any:
+    return _matrix(_window_rows(_occurrences(rows[text], size), columns[text], weights, widths), len(widths))
 
 
 def _matrix(found: Any, width: int) -> Any:
@@ -129,9 +123,9 @@ def _sentence_rows(sets: np.ndarray, size: int) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _window_rows(occurrences: Any, text: np.ndarray, weights: np.ndarray, widths: np.ndarray, sided: bool) -> Any:
+def _window_rows(occurrences: Any, text: np.ndarray, weights: np.ndarray, widths: np.ndarray) -> Any:
     starts, places = occurrences
-    width, reach = len(widths) * (1 + sided), np.float32(len(weights) - 1)
+    width, reach = len(widths), np.float32(len(weights) - 1)
     sums, marks = np.zeros(width, np.float32), np.zeros(width // 64 + 1, np.uint64)
     heads, columns, values = (
         np.zeros(len(starts), np.int64),
@@ -140,15 +134,14 @@ def _window_rows(occurrences: Any, text: np.ndarray, weights: np.ndarray, widths
     )
     for word in range(len(starts) - 1):
         for at in places[starts[word] : starts[word + 1]]:
-            for side in range(2):
-                step = 2 * side - 1
+            for step in (-1, 1):
                 p, between = at + step, np.float32(0)
                 # The text ends with STOP, so p = -1 finds one too.
                 while between < reach and text[p] != STOP:
                     if text[p] >= 0:
                         other, whole = uint32(text[p]), uint32(between)
                         weight = weights[whole] + (between - np.float32(whole)) * (weights[whole + 1] - weights[whole])
-                        _add(sums, marks, uint32(2 * other + side if sided else other), weight)
+                        _add(sums, marks, other, weight)
                         between += widths[other]
                     else:
                         between += np.float32(1)

@@ -1,4 +1,4 @@
-"""Positive PMI and the truncated SVD of large sparse matrices."""
+"""Positive PMI and the leading eigenvectors of large sparse matrices."""
 
 from __future__ import annotations
 
@@ -9,48 +9,65 @@ from numba import njit, uint64
 from scipy.linalg import solve_triangular
 
 from graphdsm.progress import progress
-from graphdsm.simd import WIDTH, add_product, aligned, load, store
+from graphdsm.simd import LANES, add_product, aligned, load, store
 from graphdsm.workers import LOCAL
 
-
-def ppmi(counts: Any, smoothing: float = 0.75, shift: float = 0.0) -> Any:
-    """max(0, log P(c | w) / P(c) - shift), with P(c) from the columns' sums to the power ``smoothing``."""
-    contexts = np.asarray(counts.sum(axis=0), np.float64) ** smoothing
-    matrix = counts.astype(np.float32)
-    matrix.data /= np.repeat(counts.sum(axis=1).astype(np.float32), np.diff(counts.indptr))
-    matrix.data /= (contexts * np.exp(shift) / (contexts.sum() or 1)).astype(np.float32)[counts.indices]
-    np.log(np.maximum(matrix.data, 1, out=matrix.data), out=matrix.data)
-    matrix.eliminate_zeros()
-    return matrix
+_PANEL = 2 * LANES
 
 
-def truncated_svd(matrix: Any, rank: int, passes: int = 3) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """U, s and V of the largest singular values, by seeded subspace iteration (Halko et al. 2011)."""
-    width = -(-(rank + rank // 8) // WIDTH) * WIDTH
-    if min(matrix.shape) <= 2 * width:
-        return _largest_triples(matrix.toarray(), rank)
-    transposed = matrix.T.tocsr()
-    right = np.random.default_rng(0).standard_normal((matrix.shape[1], width), np.float32)
-    for _ in progress(range(passes), "Factorising"):
-        left = _orthonormal(product(matrix, right))
-        right = product(transposed, left)
-    v, s, rotation = _largest_triples(right, rank)
-    return left @ rotation, s, v
+def to_ppmi(counts: Any, rows: np.ndarray | None = None) -> Any:
+    """Turn float32 counts into max(0, log P(w, c) / (P(w) P(c))), in place.
+
+    ``rows`` first weighs each word of a square matrix, both as a row and as a column.
+    """
+    by_row, by_column = (np.ones(size) if rows is None else rows for size in counts.shape)
+    _ppmi(counts.indptr, counts.indices, counts.data, by_row.astype(np.float64), by_column.astype(np.float64))
+    counts.eliminate_zeros()
+    return counts
 
 
-def _largest_triples(matrix: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The SVD of a dense matrix with one short side, from that side's Gram matrix."""
-    if matrix.shape[0] < matrix.shape[1]:
-        return _largest_triples(matrix.T, rank)[::-1]
-    squares, v = np.linalg.eigh(_gram(matrix))
-    kept = np.flatnonzero(squares > 1e-6 * squares.max(initial=0))[::-1][:rank]
-    s, v = np.sqrt(squares[kept]).astype(np.float32), v[:, kept].astype(np.float32)
-    return matrix @ (v / s), s, v
+@njit(cache=True, nogil=True)
+def _ppmi(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_row: Any, by_column: Any) -> None:
+    # A word's own weight cancels out of its PMI, so each margin carries only the other side's.
+    row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
+    for row in range(len(by_row)):
+        for p in range(uint64(starts[row]), uint64(starts[row + 1])):
+            row_sums[row] += values[p] * by_column[uint32(columns[p])]
+            column_sums[uint32(columns[p])] += values[p] * by_row[row]
+    total = (row_sums * by_row).sum()
+    for row in range(len(by_row)):
+        for p in range(uint64(starts[row]), uint64(starts[row + 1])):
+            ratio = np.float32(values[p] * total / (row_sums[row] * column_sums[uint32(columns[p])]))
+            values[p] = np.log(max(ratio, np.float32(1)))
+
+
+def eigenpairs(matrix: Any, rank: int, passes: int = 8) -> tuple[np.ndarray, np.ndarray]:
+    """The largest positive eigenvalues of a symmetric matrix, and their vectors as columns.
+
+    A large matrix takes seeded subspace iteration (Halko et al. 2011), shifted to favour positive eigenvalues.
+    """
+    width = -(-(rank + rank // 9) // 64) * 64
+    if matrix.shape[0] <= 3 * width:
+        return _largest(matrix.toarray(), rank)
+    image = product(matrix, np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))
+    for remaining in progress(range(passes - 2, -1, -1), "Factorising"):
+        basis = _orthonormal(image)
+        image = product(matrix, basis)
+        if remaining:
+            image += np.float32(0.2) * np.sqrt(np.einsum("ij,ij->j", image, image).min()) * basis
+    values, rotation = _largest(basis.T @ image, rank)
+    return values, image @ (rotation / values)
+
+
+def _largest(matrix: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
+    values, vectors = np.linalg.eigh(matrix.astype(np.float64))
+    kept = np.flatnonzero(values > 1e-5 * values.max(initial=0))[::-1][:rank]
+    return values[kept].astype(np.float32), vectors[:, kept].astype(np.float32)
 
 
 def _orthonormal(matrix: np.ndarray) -> np.ndarray:
     """Cholesky QR. The small ridge lets it through where the matrix has a lower rank than its width."""
-    gram = _gram(matrix)
+    gram = (matrix.T @ matrix).astype(np.float64)
     ridge = np.diag(1e-5 * gram.diagonal() + 1e-30)
     while np.linalg.eigvalsh(gram + ridge)[0] <= 0:
         ridge *= 10
@@ -58,20 +75,16 @@ def _orthonormal(matrix: np.ndarray) -> np.ndarray:
     return matrix @ inverse.T.astype(np.float32)
 
 
-def _gram(matrix: np.ndarray) -> np.ndarray:
-    return (matrix.T @ matrix).astype(np.float64)
-
-
 def product(matrix: Any, dense: np.ndarray) -> np.ndarray:
     """``matrix @ dense``, in panels of columns narrow enough to stay in the cache. Their width divides ``dense``'s."""
     out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
 
     def fill(start: int) -> None:
-        panel = aligned((len(dense), WIDTH), np.float32)
-        panel[:] = dense[:, start : start + WIDTH]
+        panel = aligned((len(dense), _PANEL), np.float32)
+        panel[:] = dense[:, start : start + _PANEL]
         _panel_product(matrix.indptr, matrix.indices, matrix.data, panel, out, start)
 
-    list(LOCAL.map(fill, range(0, dense.shape[1], WIDTH)))
+    list(LOCAL.map(fill, range(0, dense.shape[1], _PANEL)))
     return out
 
 
@@ -79,9 +92,11 @@ def product(matrix: Any, dense: np.ndarray) -> np.ndarray:
 def _panel_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, start: int
 ) -> None:
-    zeros = np.zeros(WIDTH, np.float32)
+    zeros = np.zeros(_PANEL, np.float32)
     for row in range(len(out)):
-        sums = load(zeros, 0)
+        first = second = load(zeros, 0)
         for p in range(uint64(starts[row]), uint64(starts[row + 1])):
-            sums = add_product(sums, values[p], load(panel, columns[p] * WIDTH))
-        store(out, row * out.shape[1] + start, sums)
+            first = add_product(first, values[p], load(panel, columns[p] * _PANEL))
+            second = add_product(second, values[p], load(panel, columns[p] * _PANEL + LANES))
+        store(out, row * out.shape[1] + start, first)
+        store(out, row * out.shape[1] + start + LANES, second)

@@ -9,7 +9,7 @@ import numpy as np
 
 from graphdsm.features.corpus import Corpus
 from graphdsm.features.counts import sentence_counts, window_counts
-from graphdsm.features.factorisation import ppmi
+from graphdsm.features.factorisation import to_ppmi
 from graphdsm.features.latent import latent_vectors
 from graphdsm.spaces import Cooccurrence, Cosine, Space, SparseCosine
 from graphdsm.workers import Workers
@@ -58,4 +58,4 @@ def _context(corpus: Corpus, words: np.ndarray, ids: np.ndarray, settings: TextS
     counts = window_counts(corpus, words[order], every_word, np.ones(settings.window), workers=workers)
     if settings.weighting == "binary":
         counts.data[:] = 1
-    return SparseCosine(ids[order], ppmi(counts) if settings.weighting == "ppmi" else counts)
+    return SparseCosine(ids[order], to_ppmi(counts) if settings.weighting == "ppmi" else counts)

@@ -13,7 +13,6 @@ import numpy as np
 from graphdsm import album
 from graphdsm.errors import InputError
 from graphdsm.evaluation import Bootstrap, interval
-from graphdsm.features.word_vectors import centred_vectors
 from graphdsm.network import Network
 from graphdsm.nodes import Node
 from graphdsm.similarity import direct
@@ -54,8 +53,10 @@ def random_picture_control(net: Network, a: np.ndarray, b: np.ndarray, bootstrap
 
 
 def _random_space(net: Network, visual: Space, seed: int) -> Space:
-    links = net.store.attachment(album.LINKS)
+    from graphdsm.features.pictures import restore_encoder
+
+    links, encoder = net.store.attachment(album.LINKS), restore_encoder(net.store.attachment(album.ENCODER))
     ids = net.nodes.find(Node("word", word, links["lang"]) for word in links["words"])
     shape = (len(links["pictures"]), visual.tables["vectors"].shape[1])
-    vectors = centred_vectors(np.random.default_rng(seed).standard_normal(shape, np.float32), links["matrix"])
+    vectors = encoder.word_vectors(np.random.default_rng(seed).standard_normal(shape, np.float32), links["matrix"])
     return Cosine(np.where(visual.locate(ids) >= 0, ids, -1), vectors)

@@ -93,7 +93,8 @@ def study(
     checks = random_picture_control(net, a, b, bootstrap) if control else []
 
     words, names = np.union1d(a, b), [layer.name for layer in chosen]
-    fuses = [x.name for x in (first if len(first := one_of_each_modality(chosen)) > 1 else chosen)][:2]
+    modal = one_of_each_modality(chosen)
+    fuses = [layer.name for layer in (modal if len(modal) > 1 else chosen)][:2]
     fuses, schemes = (fuses, {f"({how})": how for how in SCHEMES}) if len(fuses) == 2 else ([], {})
     lists = {x.name: (x, net.store.edges(x.name, words, x.max_rank(sizes[-1]))) for x in chosen}
     for name, how in schemes.items():
