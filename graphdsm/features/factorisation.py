@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit, uint64
+from numba import njit, uint32, uint64
 from scipy.linalg import solve_triangular
 
 from graphdsm.progress import progress
