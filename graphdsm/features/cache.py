@@ -19,9 +19,9 @@ REGIONS = 16
 class Entry:
     """What is kept of one picture."""
 
+    thumbnail: bytes
     vector: np.ndarray
     regions: np.ndarray
-    thumbnail: bytes
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class FeatureCache:
     def __getitem__(self, key: bytes) -> Entry:
         query = "SELECT vector, regions, thumbnail FROM pictures WHERE key = ?"
         vector, regions, thumbnail = self.connection.execute(query, (key,)).fetchone()
-        return Entry(np.frombuffer(vector, "<f4"), np.frombuffer(regions, "<f2").reshape(REGIONS, -1), thumbnail)
+        return Entry(thumbnail, np.frombuffer(vector, "<f4"), np.frombuffer(regions, "<f2").reshape(REGIONS, -1))
 
     def update(self, entries: Iterable[tuple[bytes, Entry]]) -> None:
         """Add entries in one transaction."""

@@ -58,7 +58,7 @@ def encode_pictures(
     with _loading:
         network = _picture_model(model, fingerprint)
     frames = [network.resize(frame) for picture in pictures for frame in picture]
-    encoded = {}
+    encoded: dict[int, tuple[np.ndarray, np.ndarray]] = {}
     for rows in _same_size_batches([frame.shape[:2] for frame in frames], BATCH_PIXELS):
         encoded.update(zip(rows, zip(*network.encode(np.stack([frames[row] for row in rows])))))
     in_order = (encoded[row] for row in range(len(frames)))

@@ -100,5 +100,5 @@ class PretrainedEncoder(BaseEstimator):
             describe = partial(encoders.encode_pictures, self.model, str(self.fingerprint_))
             with encoders.one_thread_each():
                 for batch in scan(chain([first], new), describe, MAX_SIDE, workers, skipped):
-                    cache.update((keys[one.name], Entry(*one.description, one.thumbnail)) for one in batch)
+                    cache.update((keys[one.name], Entry(one.thumbnail, *one.description)) for one in batch)
         return keys

@@ -48,7 +48,7 @@ class PictureFeatures:
     @property
     def featureless(self) -> list[str]:
         """The pictures in which the encoder found nothing to describe. Their rows are zero."""
-        return [name for name, found in zip(self.names, self.vectors.any(axis=1)) if not found]
+        return [self.names[row] for row in np.flatnonzero(~self.vectors.any(axis=1))]
 
 
 @dataclass(frozen=True)

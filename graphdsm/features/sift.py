@@ -178,8 +178,8 @@ class DenseEncoder(_SampledEncoder):
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs."""
-        parts = zip(_PARTS, [*self.shape_, *self.colour_, self.picture_])
-        arrays = {f"{name}_{field}": array for name, part in parts for field, array in part._asdict().items()}
+        parts: dict[str, Any] = dict(zip(_PARTS, [*self.shape_, *self.colour_, self.picture_]))
+        arrays = {f"{name}_{field}": array for name in parts for field, array in parts[name]._asdict().items()}
         return {"kind": "dense", **arrays}
 
     @classmethod
