@@ -5,23 +5,21 @@ from __future__ import annotations
 import html
 import shutil
 import zipfile
-from itertools import cycle
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from graphdsm.cypher import shipped_queries
 from graphdsm.database.jars import fetch_jars
+from graphdsm.database.model import LABELS
 from graphdsm.database.queries import applicable, suited
 from graphdsm.database.server import Run, Server
 from graphdsm.manifest import Manifest
+from graphdsm.palette import NODE_COLOURS, layer_colours
 from graphdsm.store import Store
 
 STYLE = "graphdsm.grass"
 FAVORITES = "graphdsm-favorites.zip"
 
-_COLORS = {"latent": "#0072B2", "cooc": "#56B4E9", "context": "#009E73", "visual": "#D55E00", "fused": "#CC79A7"}
-_OTHER_COLORS = ("#E69F00", "#332288", "#117733", "#882255", "#999933", "#44AA99")
-_NODES = {"Word": ("#F3EEE2", "#B9AE92"), "Image": ("#FBD9BF", "#D55E00"), "Document": ("#CFE6F5", "#0072B2")}
 _GUIDE = {
     "Neighbours": ("side_by_side", "neighbors", "ego"),
     "Two layers": ("intersection", "union", "seen_not_said"),
@@ -39,14 +37,14 @@ def style(manifest: Manifest) -> str:
         "relationship { color: #A5ABB6; shaft-width: 1px; font-size: 8px; padding: 3px; "
         "text-color-external: #000000; text-color-internal: #FFFFFF; caption: '<type>'; }",
     ]
-    for label, (fill, border) in {"GraphDSM": _NODES["Word"], **_NODES}.items():
+    for label, kind in {"GraphDSM": "word", **{label: kind for kind, label in LABELS.items()}}.items():
+        fill, border = NODE_COLOURS[kind]
         rules.append(
             f"node.{label} {{ caption: '{{name}}'; diameter: 65px; color: {fill}; border-color: {border}; "
             "text-color-internal: #1A1A1A; font-size: 12px; }"
         )
-    others = cycle(_OTHER_COLORS)
-    for name in manifest.layers:
-        rules.append(f"relationship.{name.upper()} {{ color: {_COLORS.get(name) or next(others)}; shaft-width: 2px; }}")
+    for name, colour in layer_colours(manifest.layers).items():
+        rules.append(f"relationship.{name.upper()} {{ color: {colour}; shaft-width: 2px; }}")
     return "\n".join(rules) + "\n"
 
 

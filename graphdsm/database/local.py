@@ -38,7 +38,7 @@ def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: boo
         with Database(Login.local(server, run)) as db:
             held = published(db)
             if held:
-                untouched = _last_write(db) == _receipt(server, data).get("last_write")
+                untouched = last_write(db) == _receipt(server, data).get("last_write")
             else:
                 untouched = not db.read(f"MATCH (n) WHERE NOT n:{OUR_LABELS} RETURN 1 LIMIT 1")
             if held and held.manifest.build == cargo.manifest.build and not replace:
@@ -52,7 +52,7 @@ def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: boo
                 )
             if not (untouched and offline.worthwhile(cargo)):
                 load_cargo(db, cargo, replace=True, force=force or untouched)
-                _write_receipt(server, data, source, cargo, _last_write(db) if untouched else None)
+                _write_receipt(server, data, source, cargo, last_write(db) if untouched else None)
                 return run
     except DatabaseError:
         if not was_running:
@@ -89,7 +89,7 @@ def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
             publish(db, load, cargo, complete(db, load, cargo))
         else:
             load_cargo(db, cargo)
-        _write_receipt(server, data, source, cargo, _last_write(db))
+        _write_receipt(server, data, source, cargo, last_write(db))
     return run
 
 
@@ -112,7 +112,7 @@ def _depths(manifest: Manifest) -> dict[str, int]:
     return {name: info.depth for name, info in manifest.layers.items()}
 
 
-def _last_write(db: Database) -> list[str]:
+def last_write(db: Database) -> list[str]:
     """A bookmark names the database's last committed write, and outlives restarts."""
     with db.explained(), db.driver.session(database=db.login.database) as session:
         session.run("RETURN 1").consume()
@@ -127,8 +127,8 @@ def _receipt(server: Server, data: str) -> dict[str, Any]:
         return {}
 
 
-def _write_receipt(server: Server, data: str, source: str, cargo: Cargo, last_write: list[str] | None) -> None:
-    _save_receipt(server, data, {"source": source, "build": cargo.manifest.build, "last_write": last_write})
+def _write_receipt(server: Server, data: str, source: str, cargo: Cargo, bookmark: list[str] | None) -> None:
+    _save_receipt(server, data, {"source": source, "build": cargo.manifest.build, "last_write": bookmark})
 
 
 def _save_receipt(server: Server, data: str, receipt: dict[str, Any]) -> None:

@@ -41,7 +41,7 @@ def import_graph(server: Server, data: str, load: str, cargo: Cargo) -> None:
         "--bad-tolerance=0",
         "--max-off-heap-memory=1G",
         "--multiline-fields-format=v2",
-        "--multiline-fields=.*nodes.csv",
+        f"--multiline-fields=networks/{data}/import/nodes.csv",
         "--read-buffer-size=16m",
         "--report-file=logs/import.report",
     ]

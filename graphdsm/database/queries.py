@@ -95,7 +95,9 @@ def _check(store: DatabaseStore, query: Query, values: Mapping[str, Any]) -> Non
         )
     for key in values.keys() & _LAYERS:
         store.edges(store.manifest.layer(values[key]).name, np.empty(0, int))
-    require_words(store, [values[key] for key in _WORDS if key in values], values.get("lang"))
+    ids = require_words(store, [values[key] for key in _WORDS if key in values], values.get("lang"))
+    if query.name == "community" and not any("community" in own for own in store.properties(ids).values()):
+        raise InputError(f"{values['word']!r} has no community yet. Write them with `graphdsm communities`.")
     if values.get("to"):
         language(store, values["to"])
     if "image" in values and store.nodes.find([Node("image", values["image"])])[0] < 0:

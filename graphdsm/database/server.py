@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -238,7 +239,7 @@ class Server:
 def last_complaint(log: Path) -> str:
     """The line of a Java log that comes nearest to naming the cause of a failure."""
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
-    causes = [line for line in lines if line.startswith("Caused by") or "ERROR" in line]
+    causes = [line for line in lines if re.search(r"ERROR|(Exception|Error): |^Caused by:.", line)]
     return (causes or lines or ["it ended without a word"])[-1][:300].rstrip(".") + "."
 
 
