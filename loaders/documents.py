@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from functools import lru_cache
 from typing import NamedTuple
 
 from .errors import InputError
@@ -74,6 +75,7 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
     return rows
 
 
+@lru_cache(maxsize=1024)
 def _language(code: str) -> str:
     """A language code as networks hold it: "pt_BR" is ``pt-br``."""
     return "-".join(key(part) for part in re.split("[-_]", code))

@@ -60,8 +60,9 @@ def read_ratings(path: PathLike) -> list[Rating]:
 
 
 def _is_header(names: list[str]) -> bool:
-    named = "word1" in names or "word2" in names or bool(_pair(names))
-    return named and not any(name.isdigit() for name in names[:3])
+    if "word1" in names or "word2" in names or _pair(names):
+        return not any(map(str.isdigit, names[:3]))
+    return sum(map(bool, names)) > 2 and any(name in _SCORES for name in names) and not any(map(str.isdigit, names))
 
 
 def _pair(names: list[str]) -> tuple[str, str] | None:
@@ -101,7 +102,7 @@ def _columns(table: list[Record], named: bool) -> tuple[str, str, str]:
     textual = [name for name in cells if name not in numeric]
     if len(textual) > 2:  # One-letter codes, such as the kind of relation, may come first.
         textual = [name for name in textual if max(map(len, cells[name])) > 1] or textual
-    pair = _pair(list(table[0].cells)) or ([] if named else textual[:2])
+    pair = _pair(list(table[0].cells)) or ([] if table[0].column(["word1", "word2"]) else textual[:2])
     if len(pair) < 2:
         raise table[0].error("expected two words and a number. Name the columns word1, word2 and score.")
     if score := table[0].column(_SCORES):

@@ -8,10 +8,9 @@ import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import limits
 from .errors import InputError
@@ -22,13 +21,14 @@ HeaderTest = Callable[[list[str]], bool]
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_DECODER = json.JSONDecoder(strict=False)
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """A row. ``cells`` is keyed by column name (see ``key``), and ``loose`` holds the cells under no header."""
 
     path: str
@@ -42,7 +42,10 @@ class Record:
 
     def column(self, names: Iterable[str]) -> str | None:
         """The first of the names that this row has."""
-        return next((name for name in names if name in self.cells), None)
+        for name in names:
+            if name in self.cells:
+                return name
+        return None
 
     def text(self, *names: str) -> str:
         """The cell under the first of the names that this row has; empty if there is none."""
@@ -55,12 +58,12 @@ class Record:
 
     def as_text(self, value: Any) -> str:
         """A JSON value or a cell as trimmed text with composed accents."""
-        if isinstance(value, list | dict):
+        if isinstance(value, (list, dict)):
             raise self.error("found a list or an object where a text belongs. Give a string.")
         text = "" if value is None else str(value).strip()
         if text.isascii():
             return text
-        if re.search("[\ud800-\udfff]", text):
+        if _SURROGATE.search(text):
             raise self.error("a \\u escape gives half a character. Mend or remove it.")
         return unicodedata.normalize("NFC", text)
 
@@ -91,10 +94,13 @@ def read_table(path: PathLike, is_header: HeaderTest, naming: Callable[[str], st
         yield from records(stream, is_header, naming)
 
 
-def records(stream: Stream, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:
+def records(
+    stream: Stream, is_header: HeaderTest, naming: Callable[[str], str] = key, having: str = ""
+) -> Iterator[Record]:
     """Yield the rows that are not empty.
 
     The header is the first row near the top whose names pass ``is_header``; titles above it are dropped.
+    Below the top, lines without the text ``having`` are passed over unparsed.
     """
     source: Iterator[Line] = (line for line in lines(stream) if not line[1].startswith("```"))
     head = list(islice(source, _SAMPLE_LINES))
@@ -103,7 +109,7 @@ def records(stream: Stream, is_header: HeaderTest, naming: Callable[[str], str] 
         raise InputError(f"{stream.name} is empty. Check the path, or export the file again.")
     if not filled:
         raise InputError(f"{stream.name} starts with {_SAMPLE_LINES} empty lines. Remove them.")
-    source = chain(head, source)
+    source = chain(head, (line for line in source if having in line[1]) if having else source)
     if suffix(stream.name) in JSON_SUFFIXES or _JSON_START.match(filled[0]):
         for place, item in _json_items(stream.name, source):
             if not isinstance(item, dict):
@@ -118,21 +124,22 @@ def _json_items(path: str, source: Iterator[Line]) -> Iterator[tuple[str, Any]]:
     if text.lstrip().startswith("{") and text.rstrip().endswith("}"):
         for line, item in chain([(first, text)], source):
             if item.strip():
-                yield f"line {line}", _parse_json(path, line, item)
+                yield f"line {line}", parse_json(path, line, item)
         return
     pieces, size = [text], 0
     for _, text in source:
         pieces.append(text)
         if (size := size + len(text) + 1) > limits.JSON_BYTES:
             raise InputError(f"{path} is over the limit of {limits.JSON_BYTES // limits.MB} MB. Use JSON Lines.")
-    whole = _parse_json(path, first, "\n".join(pieces))
+    whole = parse_json(path, first, "\n".join(pieces))
     for position, item in enumerate(whole if isinstance(whole, list) else [whole], 1):
         yield f"record {position}", item
 
 
-def _parse_json(path: str, line: int, text: str) -> Any:
+def parse_json(path: str, line: int, text: str) -> Any:
+    """The value of a JSON text that starts at the given line of a file."""
     try:
-        return json.loads(text, strict=False)
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {line + error.lineno - 1}, column {error.colno}: not valid JSON ({error.msg}). Mend it."

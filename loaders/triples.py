@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .streams import PathLike
-from .tables import Record, number, read_table
+from .streams import PathLike, open_stream
+from .tables import Record, number, records
 
 _HEADS = ("head", "subject", "start", "source")
 _RELATIONS = ("relation", "predicate", "rel")
@@ -28,19 +28,30 @@ class Triple(NamedTuple):
     weight: float = 1.0
 
 
-def read_triples(path: PathLike) -> Iterator[Triple]:
-    """Stream the facts. ``/c/en/ice_cream/n`` becomes "ice cream" in ``en``; links to web pages are left out."""
-    for record in read_table(path, _is_header):
-        record.check_width()
-        head, relation, tail, weight = _fields(record)
-        if not head or not tail:
-            raise record.error("expected a head, a relation and a tail. Mend or remove the row.")
-        if (value := number(weight or "1")) is None or not math.isfinite(value):
-            raise record.error(f"the weight {weight[:40]!r} is not a number. Mend or remove the row.")
-        if relation != "/r/ExternalURL":
-            lang = record.text("lang") or None
-            (head, head_lang), (tail, tail_lang) = _concept(head, lang), _concept(tail, lang)
-            yield Triple(head, relation.removeprefix("/r/"), tail, head_lang, tail_lang, value)
+def read_triples(path: PathLike, lang: str | None = None) -> Iterator[Triple]:
+    """Stream the facts; with ``lang``, only those that are in no other language.
+
+    ``/c/en/ice_cream/n`` becomes "ice cream" in ``en``. Links to web pages are left out.
+    """
+    base = (lang or "").partition("-")[0]
+    with open_stream(path) as stream:
+        having = f"\t/c/{base}" if lang and stream.peek(3) == b"/a/" else ""
+        for triple in map(_triple, records(stream, _is_header, having=having)):
+            wanted = not lang or {triple.head_lang, triple.tail_lang} <= {None, lang, base}
+            if wanted and triple.relation != "ExternalURL":
+                yield triple
+
+
+def _triple(record: Record) -> Triple:
+    record.check_width()
+    head, relation, tail, weight = _fields(record)
+    if not head or not tail:
+        raise record.error("expected a head, a relation and a tail. Mend or remove the row.")
+    if (value := number(weight or "1")) is None or not math.isfinite(value):
+        raise record.error(f"the weight {weight[:40]!r} is not a number. Mend or remove the row.")
+    lang = record.text("lang").lower() or None
+    (head, head_lang), (tail, tail_lang) = _concept(head, lang), _concept(tail, lang)
+    return Triple(head, relation.removeprefix("/r/"), tail, head_lang, tail_lang, value)
 
 
 def _is_header(names: list[str]) -> bool:

@@ -7,9 +7,12 @@ import unicodedata
 
 from .errors import InputError
 from .streams import PathLike, lines, open_stream, suffix
-from .tables import key, number, read_table
+from .tables import Record, key, number, parse_json, read_table
 
 _WORD_COLUMNS = ("word", "words", "term", "lemma", "token", "stopword", "stopwords")
+_COMMENT = re.compile(r"(#+|\|)(\s|$)|```")
+_COUNT = re.compile(r"(?<=\S)[ ,;]{1,20}[\d.]+$")
+_LONGEST_PHRASE = 6
 
 
 def read_lines(path: PathLike) -> list[str]:
@@ -26,28 +29,48 @@ def read_words(path: PathLike) -> list[str]:
 
     A table gives its ``word`` column, or else its first column that is not a number.
     """
-    entries = _from_table(path) if suffix(path) in (".csv", ".tsv", ".jsonl") else _from_list(path)
+    listed = [line for line in read_lines(path) if not _COMMENT.match(line)]
+    kind = suffix(path)
+    if kind == ".json":
+        entries = _from_json(path, listed)
+    elif kind == ".jsonl" or (len(listed) > 1 and (kind in (".csv", ".tsv") or _mostly("\t", listed))):
+        entries = _from_table(path, listed)
+    else:
+        entries = _from_list(listed)
     words = [" ".join(unicodedata.normalize("NFC", entry).split()) for entry in entries]
     if not any(words):
         raise InputError(f"{path} holds no words. Give one entry a line.")
     return list(dict.fromkeys(filter(None, words)))
 
 
-def _from_list(path: PathLike) -> list[str]:
-    entries = [line for line in read_lines(path) if not re.match(r"#+(\s|$)|```", line)]
-    if 2 * sum("\t" in entry for entry in entries) > len(entries):
-        return _from_table(path)
-    if len(entries) > 1 and all(re.fullmatch(r".*\S[ ,;]+[\d.]+", entry) for entry in entries):
-        return [re.sub(r"[ ,;]+[\d.]+$", "", entry) for entry in entries]
-    if len(entries) == 1 and "," in entries[0]:
-        return entries[0].split(",")
-    return entries
+def _mostly(pattern: str, listed: list[str]) -> bool:
+    return 10 * sum(bool(re.search(pattern, line)) for line in listed) > 7 * len(listed)
 
 
-def _from_table(path: PathLike) -> list[str]:
-    listed = read_lines(path)
+def _from_json(path: PathLike, listed: list[str]) -> list[str]:
+    entries = parse_json(str(path), 1, "\n".join(listed))
+    if not isinstance(entries, list | dict):
+        raise InputError(f'{path} is not a list of words. Give one such as ["dog", "cat"].')
+    return [Record(str(path), f"entry {place}", {}, []).as_text(entry) for place, entry in enumerate(entries, 1)]
+
+
+def _from_list(listed: list[str]) -> list[str]:
+    if len(listed) > 2 and all(map(_COUNT.search, listed[1:])):
+        return [_COUNT.sub("", line) for line in listed if _COUNT.search(line) or not _names_words(line)]
+    if _mostly(r"\w[,;\t]", listed):
+        return [entry for line in listed for entry in re.split("[,;\t]", line)]
+    if len(listed) == 1 and len(listed[0].split()) > _LONGEST_PHRASE:
+        return listed[0].split()
+    return [line.partition(" | ")[0] for line in listed]  # Snowball's stop lists explain their entries so.
+
+
+def _names_words(line: str) -> bool:
+    return key(re.split("[ ,;]", line)[0]) in _WORD_COLUMNS
+
+
+def _from_table(path: PathLike, listed: list[str]) -> list[str]:
     if not any(re.search('[\t;,"]', line) for line in listed):
-        return listed[1:] if key(listed[0]) in _WORD_COLUMNS else listed
+        return listed[1:] if key("".join(listed[:1])) in _WORD_COLUMNS else listed
 
     def is_header(names: list[str]) -> bool:
         return any(name in _WORD_COLUMNS for name in names) and all(number(name) is None for name in names)
@@ -56,6 +79,8 @@ def _from_table(path: PathLike) -> list[str]:
     for record in read_table(path, is_header):
         if record.cells and not record.column(_WORD_COLUMNS):
             raise record.error('there is no "word" key. Add one.')
+        if record.loose and _COMMENT.match(record.loose[0]):
+            continue
         cells = [record.text(*_WORD_COLUMNS)] if record.cells else record.loose
         words.append(next((cell for cell in cells if not cell.replace(".", "").isdigit()), cells[0]))
     return words

@@ -59,8 +59,8 @@ def read_pictures(path):
 PROSE = b"The otter came down to the river before\nthe sun was up. It slid in the water with\nno sound.\n\nIt left.\n"
 PICTURE = Image.fromarray(np.arange(192, dtype=np.uint8).reshape(8, 8, 3))
 SEEDS = {
-    "corpus": [PROSE, gzip.compress(PROSE, mtime=0), lzma.compress(PROSE)],
-    "words": [b"dog\nice cream\n", b"word\tcount\ndog\t3\ncat\t4\n"],
+    "corpus": [PROSE, b"id,text\n1,a dog\n", gzip.compress(PROSE, mtime=0), lzma.compress(PROSE)],
+    "words": [b"dog\nice cream\n", b'["a", "b"]', b"a 1\nb 2\nc 3\n", b"word\tcount\ndog\t3\ncat\t4\n"],
     "tags": [
         b'image,tags\na.jpg,"dog, cat"\nb.jpg,cow\n',
         b"a.jpg#0\tA dog .\n",
@@ -97,12 +97,13 @@ def mutate(data, rng):
     return data
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore:invalid escape")
 @pytest.mark.parametrize("kind", SEEDS)
 def test_only_our_error_escapes_and_it_names_the_file(tmp_path, kind):
     read = READERS.get(kind) or getattr(loaders, f"read_{kind}")
-    rng, path, refused = random.Random(kind), tmp_path / "mutant", 0
+    rng, refused = random.Random(kind), 0
     for _ in range(ROUNDS):
+        path = tmp_path / rng.choice(["mutant", "mutant", "mutant", "mutant.csv", "mutant.json", "mutant.jsonl"])
         path.write_bytes(mutate(rng.choice(SEEDS[kind]), rng))
         try:
             list(read(path))

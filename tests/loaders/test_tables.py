@@ -29,6 +29,7 @@ RATINGS = {
     "WordSim raters": "Word 1,Word 2,Human (mean),1,2\nsun,moon,7.5,7,8\ncar,café,1,1,1\n",
     "WordSim relations": "#i = identical\n# t = topic\nt\tsun\tmoon\t7.5\nS\tcar\tcafé\t1\n",
     "gensim": "# The collection, 2002\n# Word 1\tWord 2\tHuman (mean)\nsun\tmoon\t7.5\ncar\tcafé\t1\n",
+    "own names": "left,right,raters,rating\nsun,moon,12,7.5\ncar,café,11,1\n",
     "pandas": ",word1,word2,similarity\n0,sun,moon,7.5\n1,car,café,1\n",
     "German Excel": "\ufeffsep=;\r\nWort A;Wort B;Wert\r\nsun;moon;7,5\r\ncar;café;1\r\n;;\r\n",
     "decimal commas": "sun moon 7,5\ncar café 1,0\n",
@@ -125,6 +126,10 @@ def test_parallel_text(write, content):
         ("w.txt", "Ice cream\t5\nnull\t3\n007\t1\n"),
         ("w.txt", "Ice cream 5\nnull 3\n007 1\n"),
         ("w.txt", "Ice cream, null, 007"),
+        ("w.txt", "word count\nIce cream 5\nnull 3\n007 1\n"),
+        ("w.txt", " | Snowball\nIce cream   | cold\nnull\n007\n"),
+        ("w.json", '["Ice cream", "null", "007"]'),
+        ("w.csv", "Ice cream,null,007\n"),
         ("w.csv", "word\nIce cream\nnull\n007\n"),
         ("w.csv", "count,word\n5,Ice cream\n3,null\n1,007\n"),
     ],
@@ -145,6 +150,12 @@ def test_conceptnet_assertions(write):
     assert list(read_triples(write("a.csv", "\n".join(rows)))) == [
         Triple("ice cream", "IsA", "speise", "en", "de", 2.5)
     ]
+
+
+def test_one_language_of_conceptnet(write):
+    langs = [("en", "en"), ("en", "de"), ("de", "de"), ("enm", "en")] * 100
+    path = write("a.csv", "".join(f"/a/x\t/r/IsA\t/c/{a}/w{i}\t/c/{b}/v\t{{}}\n" for i, (a, b) in enumerate(langs)))
+    assert [triple.head for triple in read_triples(path, "en-gb")] == [f"w{i}" for i in range(0, 400, 4)]
 
 
 @pytest.mark.parametrize("content", ["dog\tIsA\tpet\n", "object,subject,predicate\npet,dog,IsA\n"])
