@@ -9,6 +9,7 @@ from graphdsm.cli.common import note, show
 WORD = "dog"
 LOADED_DEPTH = 25
 LAYERS = {"latent": "in text", "visual": "in pictures"}
+EXAMPLES = {"neighbors": "guitar", "translate": "dog --to de", "search": '"una manzana roja" --lang es'}
 
 
 @click.command()
@@ -31,7 +32,10 @@ def demo(no_browser: bool, force: bool) -> None:
     lists = [[neighbor.word for neighbor in net.neighbors(WORD, layer)] for layer in LAYERS]
     titles = [f"near {WORD} {where} ({layer})" for layer, where in LAYERS.items()]
     show(dict(zip(titles, row)) for row in zip(*lists))
-    click.echo(f"\nTry also:\n  graphdsm neighbors {shlex.quote(str(folder))} guitar\n")
+    click.echo("\nTry also:")
+    for command, arguments in EXAMPLES.items():
+        click.echo(f"  graphdsm {command} {shlex.quote(str(folder))} {arguments}")
+    click.echo()
     parameters = {"word": WORD, "lang": "en", **dict(zip(("first", "second"), LAYERS))}
     served = database.start(
         folder, n=LOADED_DEPTH, replace=force, force=force, query="side_by_side", parameters=parameters

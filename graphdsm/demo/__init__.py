@@ -97,4 +97,5 @@ def _write(folder: Path) -> None:
 
 
 def _build(inputs: Files) -> Network:
-    return graphdsm.build(inputs.text, inputs.images, inputs.tags, lexicon=inputs.lexicon)
+    net = graphdsm.build(inputs.text, inputs.images, inputs.tags, lexicon=inputs.lexicon)
+    return graphdsm.align(inputs.documents, inputs.images, net, min_count=1)
