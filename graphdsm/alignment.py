@@ -1,0 +1,180 @@
+"""Documents and their pictures -> a shared space -> nodes and cross-modal layers of a network."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphdsm import album
+from graphdsm.activation import top_n
+from graphdsm.building.sources import skipped
+from graphdsm.edges import Edges
+from graphdsm.errors import InputError
+from graphdsm.features.documents import Texts, count_matrix
+from graphdsm.features.text import default_min_count
+from graphdsm.models.base import membership
+from graphdsm.network import Network
+from graphdsm.nodes import Node
+from graphdsm.retrieval.aligner import Aligner, recipe
+from graphdsm.retrieval.bridge import bridge_vectors
+from graphdsm.retrieval.index import DOCUMENTS, ENCODER, ILLUSTRATIONS, MODEL, PADDING, PICTURES
+from graphdsm.retrieval.pairs import Documents, Images, Pairs
+from graphdsm.retrieval.translation import TRANSLATION
+from graphdsm.spaces import Cosine, SparseCosine
+from graphdsm.workers import Workers, connect
+
+LAYERS = (PICTURES, DOCUMENTS, ILLUSTRATIONS, TRANSLATION)
+
+
+def align(
+    documents: Documents,
+    images: Images,
+    network: Network | None = None,
+    *,
+    image_encoder: str = "sift",
+    text_encoder: str | None = None,
+    method: str | None = None,
+    kernel: str = "auto",
+    topics: int = 100,
+    preset: str | None = None,
+    min_count: int | None = None,
+    n: int = 20,
+    force: bool = False,
+    scheduler: Any = None,
+) -> Network:
+    """Learn a shared space from documents and their pictures, and add it to a network in memory.
+
+    Args:
+        documents: A file, or rows of image, lang, text and, optionally, name and label.
+        images: A folder, zip or tar of pictures and videos, or a pair of their names and your own feature rows.
+        network: The network to add to, which keeps its layers. By default a new one.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        text_encoder: "tfidf" (the default), "topics", or a pretrained multilingual model.
+        method: "contrastive" (the default), "kcca", "c2sur" or, for labelled documents, "supervised".
+        kernel: For all but the contrastive method: "auto", "linear", "rbf", "chi2" or "intersection".
+        topics: How many topics the "topics" encoder has.
+        preset: "paper" for the second paper's recipe: topics, SIFT histograms and C2SUR.
+        min_count: How often a word must occur to become a node. The default grows with the documents.
+        n: How many neighbours to store for each node in each layer.
+        force: Replace an earlier alignment.
+        scheduler: A Dask scheduler's address, or a ``Client``, for picture features and neighbours.
+    """
+    if min(n, 1 if min_count is None else min_count) < 1:
+        raise InputError("n and min_count must be at least 1.")
+    encoder, aligner, settings = recipe(image_encoder, text_encoder, method, kernel, topics, preset)
+    network = network or Network()
+    net = Network(network.store)
+    if (taken := [layer for layer in LAYERS if layer in net.layers]) and not force:
+        raise InputError(f"The network has a layer {taken[0]!r} already. Replace the earlier alignment with --force.")
+    earlier = _nodes_of(net, taken)
+    for layer in taken:
+        net.remove_layer(layer)
+    with connect(scheduler) as workers:
+        pairs = Pairs.read(documents, images, encoder, workers=workers)
+        aligner.fit(pairs)
+        words = _words(pairs.texts, min_count)
+        if not net.layers:
+            languages = Counter(pairs.texts.langs)
+            net.revise(lang=net.manifest.lang if net.manifest.lang in languages else languages.most_common()[0][0])
+        pictures, texts = _add_nodes(net, pairs, words, earlier)
+        _add_crossmodal_layers(net, pairs, aligner, list(words), pictures, texts, n, workers)
+        _add_translation(net, pairs, list(words), n, workers)
+    own_features = isinstance(images, tuple)
+    net.attach(MODEL, aligner.to_bundle())
+    net.attach(ENCODER, {} if own_features else encoder.to_bundle())
+    album.add_thumbnails(net, dict(zip(pairs.pictures.names, pairs.pictures.thumbnails)))
+    report = {"documents": len(texts), "pictures": len(pictures), "words": len(words)}
+    report |= settings | ({"image_encoder": "none"} if own_features else {})
+    net.revise(report={**net.manifest.report, "alignment": report | skipped(pairs.skipped)})
+    network.store = net.store
+    return network
+
+
+def _nodes_of(net: Network, layers: Iterable[str]) -> set[Node]:
+    """The nodes that the layers use."""
+    used = np.zeros(len(net.nodes), bool)
+    for layer in layers:
+        edges = net.store.edges(layer)
+        used[edges.source] = used[edges.target] = True
+        if net.manifest.layer(layer).space:
+            used[net.store.tables(layer)[0]] = True
+    return {net.nodes[id] for id in np.flatnonzero(used)}
+
+
+def _words(texts: Texts, min_count: int | None) -> dict[Node, int]:
+    """The frequent enough words, in the order of their ids, with their frequencies."""
+    counts = Counter((word, lang) for lang, words in zip(texts.langs, texts.tokens) for word in words)
+    sizes = Counter(chain.from_iterable([lang] * len(words) for lang, words in zip(texts.langs, texts.tokens)))
+    least = {lang: min_count or default_min_count(size) for lang, size in sizes.items()}
+    words = {Node("word", *key): count for key, count in sorted(counts.items()) if count >= least[key[1]]}
+    if not words:
+        raise InputError(f"No word occurs {min_count} times. Lower --min-count.")
+    return words
+
+
+def _add_nodes(net: Network, pairs: Pairs, words: dict[Node, int], earlier: set[Node]) -> tuple[np.ndarray, np.ndarray]:
+    """Add words, pictures and documents in place of the earlier alignment's; give the ids of the last two."""
+    names = pairs.pictures.names
+    pictures: dict[Node, dict[str, Any]] = {Node("image", name): {} for name in names}
+    texts = {
+        Node("document", str(row.name), row.lang): {"text": row.text, "image": names[owner], "label": row.label}
+        for row, owner in zip(pairs.documents, pairs.owners.tolist())
+    }
+    stale = earlier - _nodes_of(net, net.layers) if earlier else earlier
+    counted = {word: {"frequency": count} for word, count in words.items()}
+    net.add_nodes(counted | pictures | texts, removing=[*stale, *texts])
+    return net.nodes.find(pictures), net.nodes.find(texts)
+
+
+def _add_crossmodal_layers(
+    net: Network,
+    pairs: Pairs,
+    aligner: Aligner,
+    words: list[Node],
+    pictures: np.ndarray,
+    documents: np.ndarray,
+    n: int,
+    workers: Workers,
+) -> None:
+    seen = _padded(aligner.transform_pictures(pairs.pictures.vectors), 0)
+
+    def with_pictures(ids: np.ndarray, texts: Texts) -> Cosine:
+        return Cosine(np.concatenate([ids, pictures]), np.vstack([_padded(aligner.transform_texts(texts), 1), seen]))
+
+    def add(layer: str, space: Cosine, sources: np.ndarray, targets: np.ndarray) -> None:
+        edges = top_n(space, n, sources, targets, workers, f"Neighbours in {layer}")
+        net.add_layer(layer, "crossmodal", n, edges, None if layer == ILLUSTRATIONS else space)
+
+    ids, names = net.nodes.find(words), [word.name for word in words]
+    alone = Texts(names, [word.lang for word in words], [[name] for name in names])
+    add(PICTURES, with_pictures(ids, alone), ids, pictures)
+    space = with_pictures(documents, pairs.texts)
+    add(DOCUMENTS, space, pictures, documents)
+    add(ILLUSTRATIONS, space, documents, pictures)
+
+
+def _padded(vectors: np.ndarray, side: int) -> np.ndarray:
+    """Vectors of length 1 whose cosines with the other side's are the dot products that they had."""
+    padding = np.zeros((len(vectors), PADDING), np.float32)
+    padding[:, side] = np.sqrt(np.maximum(1 - np.square(vectors).sum(axis=1), 0))
+    return np.hstack([vectors, padding], dtype=np.float32)
+
+
+def _add_translation(net: Network, pairs: Pairs, words: list[Node], n: int, workers: Workers) -> None:
+    langs = np.array([word.lang for word in words])
+    if len(set(langs)) < 2:
+        return
+    has_word = count_matrix(pairs.texts.terms(), [f"{word.lang} {word.name}" for word in words]).minimum(1)
+    uses = sparse.csr_array((membership(pairs.owners) @ has_word).T)
+    ids = net.nodes.find(words)
+    space = SparseCosine(ids, bridge_vectors(uses, langs.tolist(), pairs.pictures.vectors))
+    edges = Edges.concatenate(
+        top_n(space, n, ids[langs != lang], ids[langs == lang], workers, f"Translations into {lang}")
+        for lang in np.unique(langs)
+    )
+    net.add_layer(TRANSLATION, "crossmodal", n, edges, space, settings={"ranks": "by language"})

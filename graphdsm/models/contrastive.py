@@ -1,0 +1,167 @@
+"""Linear maps trained so that each text scores its own picture above the others (InfoNCE; Radford et al. 2021)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numba
+import numpy as np
+from scipy import sparse
+
+from graphdsm.features.projection import Projection, fit_projection
+from graphdsm.models.base import Matrix, Model, SharedSpace, as_rows, unit
+from graphdsm.progress import progress
+
+_BATCH = 1024
+_MIN_STEPS = 120
+_BANK = 4096
+_ANCHOR = 0.3
+_MAX_INPUTS = 1024
+
+
+def contrastive_gradients(
+    texts: np.ndarray, pictures: np.ndarray, owners: np.ndarray, temperature: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gradients, times the temperature, of the loss with respect to both sides' unscaled vectors.
+
+    The loss sums, over pairs, -log P(picture | text) - log P(text | picture), where each P is a softmax of
+    cosine / temperature over the batch.
+    """
+    x, y = unit(texts), unit(pictures)
+    weights = np.exp((x @ y.T - 1) / temperature)
+    counts = np.bincount(owners).astype(weights.dtype)
+    slopes = weights * (1 / weights.sum(axis=1, keepdims=True) + counts / weights.sum(axis=0))
+    slopes[np.arange(len(x)), owners] -= 2
+
+    def through_scaling(gradient: np.ndarray, units: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        along = np.einsum("ij,ij->i", gradient, units)[:, None]
+        return (gradient - units * along) / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-3)
+
+    return through_scaling(slopes @ y, x, texts), through_scaling(slopes.T @ x, y, pictures)
+
+
+class LinearMap(Model):
+    """One side's weights, learnt by AdaGrad with one step size a feature.
+
+    Sparse features start from random weights, and training drops a share ``dropout`` of them. Dense ones are partly
+    whitened, start from their principal axes, learn half as fast, and train with ``noise`` times their variance added.
+    """
+
+    def __init__(self, n_components: int, dropout: float, noise: float, rate: float) -> None:
+        self.n_components = n_components
+        self.dropout = dropout
+        self.noise = noise
+        self.rate = rate
+
+    def start(self, rows: Matrix, rng: np.random.Generator) -> Matrix:
+        """Set the first weights, and return the rows as ``forward`` takes them."""
+        self.projection_ = None if sparse.issparse(rows) else fit_projection(rows, _MAX_INPUTS, whitening=0.6)
+        inputs = self._inputs(rows)
+        shape = inputs.shape[1], self.n_components
+        if self.projection_ is None:
+            self.weights_ = rng.standard_normal(shape, np.float32) * (0.3 / self.n_components**0.5)
+        else:
+            self.weights_ = np.eye(*shape, dtype=np.float32)
+        self._squares = np.full(inputs.shape[1], 10, np.float32)
+        return inputs
+
+    def forward(self, batch: Matrix, rng: np.random.Generator) -> np.ndarray:
+        """The vectors of a batch, which is first corrupted in place."""
+        if sparse.issparse(batch):
+            batch.data *= rng.random(batch.nnz, np.float32) >= self.dropout
+        else:
+            batch += (rng.random(batch.shape, np.float32) - 0.5) * (12 * self.noise / batch.shape[1]) ** 0.5
+        return batch @ self.weights_
+
+    def backward(self, batch: Matrix, gradient: np.ndarray, share: float) -> None:
+        """Step against the gradient of the batch's vectors, at a share of the full rate."""
+        if sparse.issparse(batch):
+            columns = batch.tocsc()
+            used = np.flatnonzero(np.diff(columns.indptr))
+            _step(self.weights_, self._squares, used, columns[:, used].T @ gradient, share * self.rate)
+        else:
+            _step(self.weights_, self._squares, np.arange(batch.shape[1]), batch.T @ gradient, share * self.rate / 2)
+
+    def transform(self, rows: Matrix) -> np.ndarray:
+        return unit(self._inputs(as_rows(rows)) @ self.weights_)
+
+    def _inputs(self, rows: Matrix) -> Matrix:
+        return rows if self.projection_ is None else unit(Projection(*self.projection_)(rows))
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _step(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradients: np.ndarray, rate: float) -> None:
+    for place, row in enumerate(rows):
+        gradient, weight, square = gradients[place], weights[row], np.float32(0)
+        for k in range(len(gradient)):
+            square += gradient[k] * gradient[k]
+        squares[row] += square
+        size = np.float32(rate / np.sqrt(squares[row]))
+        for k in range(len(gradient)):
+            weight[k] -= size * gradient[k]
+
+
+class ContrastiveSpace(SharedSpace):
+    """A linear map for each side, trained on batches of pairs, with a correction for hubs.
+
+    A hub is an item that is close to very many of the other side. Its hubness h is the soft maximum of its cosines
+    with a sample of the other side's training vectors, less the mean of that. Two added coordinates make the score
+    nearly proportional to cos(text, picture) - ``hubness`` * (h(text) + h(picture)).
+    """
+
+    def __init__(
+        self,
+        n_components: int = 192,
+        epochs: int = 5,
+        temperature: float = 0.08,
+        dropout: float = 0.2,
+        noise: float = 0.5,
+        rate: float = 0.5,
+        hubness: float = 0.8,
+        random_state: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.epochs = epochs
+        self.temperature = temperature
+        self.dropout = dropout
+        self.noise = noise
+        self.rate = rate
+        self.hubness = hubness
+        self.random_state = random_state
+
+    def _fit(self, texts: Matrix, pictures: Matrix, owners: np.ndarray, labels: Any) -> None:
+        rng = np.random.default_rng(self.random_state)
+        self.maps_ = [LinearMap(self.n_components, self.dropout, self.noise, self.rate) for _ in range(2)]
+        text_map, picture_map = self.maps_
+        x, y = text_map.start(texts, rng), picture_map.start(pictures, rng)
+        per_epoch = -(-len(owners) // _BATCH)
+        epochs = max(self.epochs, -(-_MIN_STEPS // per_epoch))
+        batches = (batch for _ in range(epochs) for batch in np.array_split(rng.permutation(len(owners)), per_epoch))
+        for step, batch in enumerate(progress(batches, "Aligning", epochs * per_epoch)):
+            shown, own = np.unique(owners[batch], return_inverse=True)
+            some_x, some_y = x[batch], y[shown]
+            vectors = text_map.forward(some_x, rng), picture_map.forward(some_y, rng)
+            text_gradient, picture_gradient = contrastive_gradients(*vectors, own, self.temperature)
+            share = 1 - step / (epochs * per_epoch)
+            text_map.backward(some_x, text_gradient, share)
+            picture_map.backward(some_y, picture_gradient, share)
+        samples = (rows[rng.permutation(rows.shape[0])[:_BANK]] for rows in (texts, pictures))
+        self.banks_ = [side.transform(rows) for side, rows in zip(self.maps_, samples)]
+        self.usual_ = [float(self._closeness(self.banks_[side], side).mean()) for side in range(2)]
+
+    def transform_texts(self, texts: Matrix) -> np.ndarray:
+        return self._transform(texts, 0)
+
+    def transform_pictures(self, pictures: Matrix) -> np.ndarray:
+        return self._transform(pictures, 1)
+
+    def _transform(self, rows: Matrix, side: int) -> np.ndarray:
+        vectors = self.maps_[side].transform(rows)
+        added = np.full((len(vectors), 2), _ANCHOR, np.float32)
+        added[:, side] = -self.hubness * (self._closeness(vectors, side) - self.usual_[side]) / _ANCHOR
+        return unit(np.hstack([vectors, added])) * vectors.any(axis=1, keepdims=True)
+
+    def _closeness(self, vectors: np.ndarray, side: int) -> np.ndarray:
+        bank = self.banks_[1 - side].T / self.temperature
+        blocks = np.array_split(vectors, len(vectors) // 512 + 1)
+        return self.temperature * np.concatenate([np.log(np.exp(block @ bank).sum(axis=1)) for block in blocks])

@@ -1,0 +1,88 @@
+"""A shared space of class probabilities, for documents that have labels."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.linalg import cho_solve, solve_triangular
+from scipy.special import softmax
+from sklearn.linear_model import LogisticRegression
+
+from graphdsm.errors import InputError
+from graphdsm.models.base import Matrix, Model, SharedSpace, membership
+from graphdsm.models.kcca import whitener
+from graphdsm.models.kernels import WITH_WIDTH, KernelMap, choose_kernel
+
+_GAMMAS = (1.0, 2.0, 4.0)
+_RIDGES = (0.3, 1.0, 3.0, 10.0)
+
+
+def ridge_regression(features: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
+    """The weights for centred features, and each row's prediction by the model fitted without that row."""
+    factor = whitener(features.T @ features, ridge)
+    weights = cho_solve((factor, True), features.T @ targets, check_finite=False)
+    whitened = solve_triangular(factor, features.T, lower=True, check_finite=False)
+    leverage = np.einsum("ij,ij->j", whitened, whitened) + 1 / len(features)
+    residuals = targets - targets.mean(axis=0) - features @ weights
+    return weights, targets - residuals / (1 - leverage)[:, None]
+
+
+class KernelClassifier(Model):
+    """Kernel ridge regression onto the classes, tuned and turned into probabilities on its leave-one-out outputs."""
+
+    def __init__(self, kernel: str = "auto", random_state: int = 0) -> None:
+        self.kernel = kernel
+        self.random_state = random_state
+
+    def fit(self, rows: np.ndarray, targets: np.ndarray) -> Self:
+        """``targets`` holds, for each row, its share in each class."""
+        kernel = choose_kernel(self.kernel, rows)
+        least = np.inf
+        for gamma in _GAMMAS if kernel in WITH_WIDTH else (1.0,):
+            kernel_map = KernelMap(kernel, gamma, random_state=self.random_state)
+            features = kernel_map.fit_transform(rows)
+            for ridge in _RIDGES:
+                weights, predicted = ridge_regression(features, targets, ridge)
+                if (error := np.square(predicted - targets).sum()) < least:
+                    least, held_out = error, predicted - targets.mean(axis=0)
+                    self.map_, self.ridge_, self.weights_ = kernel_map, ridge, weights
+        row, kind = np.nonzero(targets)
+        calibration = LogisticRegression(C=10, max_iter=500).fit(held_out[row], kind, targets[row, kind])
+        slopes, self.bias_ = calibration.coef_, calibration.intercept_
+        if len(slopes) == 1:
+            slopes, self.bias_ = np.vstack([0 * slopes, slopes]), np.append(0, self.bias_)
+        self.weights_ = self.weights_ @ slopes.T
+        return self
+
+    def predict_proba(self, rows: Matrix) -> np.ndarray:
+        """The probability of each class."""
+        return softmax(self.map_.transform(rows) @ self.weights_ + self.bias_, axis=1).astype(np.float32)
+
+
+class SupervisedSpace(SharedSpace):
+    """Each item becomes its class probabilities, so a dot product is the chance that two share a class."""
+
+    def __init__(self, kernel: str = "auto", random_state: int = 0) -> None:
+        self.kernel = kernel
+        self.random_state = random_state
+
+    def _fit(self, texts: Matrix, pictures: Matrix, owners: np.ndarray, labels: Any) -> None:
+        if labels is None or None in labels or len(set(labels)) < 2:
+            raise InputError(
+                "The supervised method needs a label for every document, and at least two classes. "
+                "Fill the `label` column, or choose another method."
+            )
+        classes, kinds = np.unique(labels, return_inverse=True)
+        self.classes_ = classes.tolist()
+        targets = np.eye(len(classes), dtype=np.float32)[kinds]
+        counts = membership(owners) @ targets
+        self.texts_ = KernelClassifier(self.kernel, self.random_state).fit(texts, targets)
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        self.pictures_ = KernelClassifier(self.kernel, self.random_state).fit(pictures, shares)
+
+    def transform_texts(self, texts: Matrix) -> np.ndarray:
+        return self.texts_.predict_proba(texts)
+
+    def transform_pictures(self, pictures: Matrix) -> np.ndarray:
+        return self.pictures_.predict_proba(pictures)

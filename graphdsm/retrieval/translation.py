@@ -1,0 +1,47 @@
+"""A word's counterparts in another language."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from graphdsm.errors import InputError, UnknownWordError
+from graphdsm.lookup import language, require_words
+from graphdsm.network import Neighbor, Network, reads
+
+TRANSLATION = "translation"
+_LAYERS = (TRANSLATION, "multilingual")
+
+
+@reads
+def translate(
+    net: Network, word: str, to: str, lang: str | None = None, layer: str | None = None, n: int = 10
+) -> list[Neighbor]:
+    """The n words of the language ``to`` that are closest to a word.
+
+    The layer is ``translation``, from ``align``, or else ``multilingual``, from ``embed``; any layer whose scores
+    span both languages will do.
+    """
+    layer = layer or next((name for name in _LAYERS if name in net.manifest.layers), None)
+    if layer is None:
+        raise InputError(
+            "This network links no languages. Run `graphdsm align` with documents in several, or `graphdsm embed`."
+        )
+    info, to, nodes = net.manifest.layer(layer), language(net.store, to), net.nodes
+    source = require_words(net.store, [word], lang)
+    if nodes.langs[source[0]] == to:
+        raise InputError(f"{word!r} is read as a word of {to!r} already. Give its language with --lang.")
+    if info.settings.get("ranks") == "by language" and n <= info.depth:
+        edges = net.store.edges(info.name, source, info.max_rank(n))
+        edges = edges[np.array([nodes.langs[target] == to for target in edges.target], bool)]
+    else:
+        from graphdsm.activation import top_n
+
+        targets = nodes.ids("word", to)
+        edges = top_n(net.space(info.name, np.union1d(source, targets)), info.max_rank(n), source, targets)
+    if not len(edges):
+        raise UnknownWordError(
+            f"The layer {info.name!r} links {word!r} to no word of {to!r}. "
+            "It needs documents in both languages, and more that use this word, or a lower --min-count."
+        )
+    rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
+    return [Neighbor(nodes.names[target], weight, rank) for target, weight, rank in rows]
