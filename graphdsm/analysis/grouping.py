@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdsm.analysis.adjacency import linked_layer, names
+from graphdsm.analysis.frequency import frequencies
 from graphdsm.analysis.partitions import inner_strengths, partition
 from graphdsm.analysis.publishing import write_back
 from graphdsm.network import Network, reads
@@ -57,21 +58,15 @@ def communities(
     info = net.manifest.layer(layer)
     ids, weights = linked_layer(net, info, n, "union" if edges == "directed" else edges)
     found = partition(weights, resolution, runs, seed)
-    groups = []
-    for group, places in enumerate(found.members(inner_strengths(weights, found.groups) * familiarity(net, ids))):
+    # A common word makes a better label than a rare one that is as central.
+    typical, groups = inner_strengths(weights, found.groups) * np.sqrt(frequencies(net, ids)), []
+    for group, places in enumerate(found.members(typical)):
         members = names(net, ids[places])
         groups.append(Community(group, label(members), len(members), found.stabilities[group], members))
     membership = {net.nodes.keys[id]: group for id, group in zip(ids.tolist(), found.groups.tolist())}
     labels = {key: groups[group].label for key, group in membership.items()}
     write_back(net, write, {"community": membership, "community_label": labels})
     return Communities(info.name, found.modularity, found.agreement, groups, membership)
-
-
-def familiarity(net: Network, ids: np.ndarray) -> np.ndarray:
-    """A factor that favours common words, which make better labels than rare ones that are as central."""
-    column = net.nodes.columns.get("frequency") or [None] * len(net.nodes)
-    counts = [column[id] if isinstance(column[id], int | float) else 1 for id in ids.tolist()]
-    return np.sqrt(np.maximum(counts, 1))
 
 
 def label(members: list[str]) -> str:

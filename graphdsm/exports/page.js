@@ -19,7 +19,8 @@ function drawnNode(node) {
     shape: !node.picture ? "box" : node.kind === "image" ? "image" : "circularImage",
     image: node.picture,
     size: isCentre(node.id) ? 42 : 27,
-    mass: isCentre(node.id) ? 8 : 1,
+    mass: isCentre(node.id) ? 6 : 1,
+    ...(data.centres.length === 1 && isCentre(node.id) ? { x: 0, y: 0, fixed: true } : {}),
     color: { ...colours, hover: active, highlight: active },
     font: { size: isCentre(node.id) ? 26 : 18, face: "system-ui, sans-serif", strokeWidth: node.picture ? 5 : 0 },
   };
@@ -73,6 +74,11 @@ function draw() {
   network.stabilize(400);
 }
 
+function fit() {
+  network.fit({ maxZoomLevel: 1.1 });
+  network.moveTo({ scale: 0.94 * network.getScale() });
+}
+
 function describe(id) {
   const node = byId.get(id);
   const lines = Object.entries(node.details).map(([key, value]) => make("p", { textContent: `${key}: ${value}` }));
@@ -91,13 +97,18 @@ const network = new vis.Network(find("#graph"), { nodes, edges }, {
   layout: { randomSeed: 1, improvedLayout: false },
   nodes: { borderWidth: 2, margin: 7, shapeProperties: { useBorderWithImage: true } },
   interaction: { hover: true },
-  physics: { solver: "forceAtlas2Based", forceAtlas2Based: { gravitationalConstant: -70, springConstant: 0.06, avoidOverlap: 0.5 } },
+  physics: {
+    solver: "forceAtlas2Based",
+    forceAtlas2Based: { gravitationalConstant: -70, springConstant: 0.06, avoidOverlap: 0.5 },
+    stabilization: { fit: false },
+  },
 });
 network.on("stabilizationIterationsDone", () => {
   network.setOptions({ physics: false });
+  fit();
   document.body.dataset.drawn = nodes.length;
 });
-network.on("resize", () => network.fit());
+network.on("resize", fit);
 network.on("hoverNode", (event) => describe(event.node));
 network.on("selectNode", (event) => describe(event.nodes[0]));
 for (const name of ["blurNode", "deselectNode"]) network.on(name, () => (find("aside").hidden = true));

@@ -8,12 +8,15 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
 from importlib import metadata, resources
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphdsm import album
+from graphdsm.analysis.frequency import frequencies
+from graphdsm.edges import Edges
 from graphdsm.errors import InputError
 from graphdsm.exports.selection import Names, Selection
 from graphdsm.network import Network, reads
@@ -54,7 +57,7 @@ def view(
 ) -> View:
     """The n (default 8) neighbours of a word or words in each layer, with the layers' colours and the words' pictures.
 
-    With no word, a well-connected one is chosen. ``height`` is that of the frame in Jupyter, in pixels.
+    With no word, a common one is chosen. ``height`` is that of the frame in Jupyter, in pixels.
     """
     selection = Selection.of(net, layers, USUAL_N if n is None else n, words, radius, lang)
     if selection.centres is None:
@@ -92,17 +95,18 @@ def view(
 
 
 def _showpiece(selection: Selection) -> np.ndarray:
-    """The word that most others list in the layer that knows fewest, which is likely to be in every layer."""
-    net = selection.net
-    words = net.nodes.ids("word", net.manifest.lang)
-    for layer in sorted(selection.layers, key=lambda layer: layer.edges):
-        edges = net.store.edges(layer.name, words[:: len(words) // 20_000 + 1], layer.max_rank(selection.n))
-        if len(listed := edges.target[np.isin(edges.target, edges.source)]):
-            return np.array([np.bincount(listed).argmax()])
-    for layer in selection.layers:
-        if len(edges := net.store.edges(layer.name, None, 1)):
-            return edges.source[:1]
-    raise InputError("These layers have no edges to draw. Choose others.")
+    """Of the fairly common words that the sparsest layer knows, the one on whose neighbours the layers agree most."""
+    net, layers = selection.net, sorted(selection.layers, key=lambda layer: layer.edges)
+    words, ids = net.nodes.ids("word", net.manifest.lang), np.empty(0, np.int32)
+    for among, layer in product((words, None), layers):
+        if len(ids := np.unique(net.store.edges(layer.name, among, 1).source)):
+            break
+    if not len(ids):
+        raise InputError("These layers have no edges to draw. Choose others.")
+    ids = ids[np.argsort(-frequencies(net, ids), kind="stable")][len(ids) // 50 :][:200]
+    edges = Edges.concatenate(net.store.edges(x.name, np.sort(ids), x.max_rank(selection.n)) for x in layers)
+    pairs, counts = np.unique([edges.source, edges.target], axis=1, return_counts=True)
+    return ids[[np.bincount(pairs[0], counts * (counts - 1))[ids].argmax()]]
 
 
 def _nodes(selection: Selection, lang: str) -> list[dict[str, Any]]:

@@ -74,7 +74,10 @@ def test_a_rare_sense_is_found_beyond_the_stored_depth():
 @pytest.mark.parametrize("layer", ["cooc", "latent", "fused"])
 def test_senses_in_a_corpus_so_small_that_all_words_are_neighbours(tmp_path, layer):
     rng = np.random.default_rng(0)
-    themes = ["money loan credit cash teller debt".split(), "river shore water stream mud fish".split()]
+    themes = [
+        ["money", "loan", "credit", "cash", "teller", "debt"],
+        ["river", "shore", "water", "stream", "mud", "fish"],
+    ]
     lines = [" ".join(rng.choice([*themes[i % 2], "bank"], 4, replace=False)) for i in range(400)]
     (tmp_path / "text.txt").write_text("\n".join(lines))
     found = graphdsm.build(tmp_path / "text.txt").senses("bank", layer)
