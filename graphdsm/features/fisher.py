@@ -53,7 +53,7 @@ def fit_mixture(points: np.ndarray, size: int) -> Mixture:
         counts, sums, squares = _moments(mixture, points)
         means = sums / counts
         variances = np.maximum(squares / counts - means**2, 0) + VARIANCE_FLOOR
-        mixture = Mixture(means, variances, counts[:, 0] / len(points))
+        mixture = Mixture(means, variances, (counts[:, 0] + 1) / (len(points) + len(means)))
     return mixture
 
 

@@ -74,9 +74,7 @@ class PretrainedEncoder(BaseEstimator):
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs: the model's name and checksum, not its weights."""
-        folder = Path(self.model).expanduser()
-        model = str(folder.resolve()) if folder.is_dir() else self.model
-        return {"kind": "pretrained", "model": model, "fingerprint": getattr(self, "fingerprint_", None)}
+        return {"kind": "pretrained", "model": self._location(), "fingerprint": getattr(self, "fingerprint_", None)}
 
     @classmethod
     def from_bundle(cls, bundle: Bundle, regions: bool = False) -> Self:
@@ -84,6 +82,11 @@ class PretrainedEncoder(BaseEstimator):
         encoder = cls(bundle["model"], regions)
         encoder.fingerprint_ = bundle["fingerprint"]
         return encoder
+
+    def _location(self) -> str:
+        """The model's name, in a form that holds in any working directory."""
+        folder = Path(self.model).expanduser()
+        return str(folder.resolve()) if folder.is_dir() else self.model
 
     def _fill(
         self, cache: FeatureCache, files: Iterator[tuple[str, bytes]], workers: Workers, skipped: dict[str, str]
@@ -97,7 +100,7 @@ class PretrainedEncoder(BaseEstimator):
 
         new = filter(is_new, files)
         if first := next(new, None):
-            describe = partial(encoders.encode_pictures, self.model, str(self.fingerprint_))
+            describe = partial(encoders.encode_pictures, self._location(), str(self.fingerprint_))
             with encoders.one_thread_each():
                 for batch in scan(chain([first], new), describe, MAX_SIDE, workers, skipped):
                     cache.update((keys[one.name], Entry(one.thumbnail, *one.description)) for one in batch)

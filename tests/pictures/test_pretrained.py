@@ -13,6 +13,7 @@ from PIL import Image
 from graphdsm.errors import GraphDSMError, InputError, StorageError
 from graphdsm.features import encoders
 from graphdsm.features.pictures import picture_encoder, restore_encoder
+from graphdsm.workers import Workers
 
 SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
 SIGHT = {**SMALL, "image_size": 112, "patch_size": 14}
@@ -137,6 +138,17 @@ def test_new_weights_are_neither_served_from_the_cache_nor_mixed_with_old_vector
     assert not close(picture_encoder(folder).fit_transform(album, ["discs-0"]).vectors, before.vectors)
     with pytest.raises(InputError, match="has changed"):
         restore_encoder(encoder.to_bundle()).transform(album, ["discs-0"])
+
+
+def test_dask_gives_identical_features(save, album, tmp_path, monkeypatch):
+    from distributed import Client
+
+    save("dinov2")
+    with Client(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        monkeypatch.chdir(tmp_path)
+        remote = picture_encoder("dinov2").fit_transform(album, list(album), Workers(client))
+    monkeypatch.setenv("GRAPHDSM_HOME", str(tmp_path / "another"))
+    assert np.array_equal(remote.vectors, picture_encoder("dinov2").fit_transform(album, list(album)).vectors)
 
 
 def test_a_damaged_cache_is_named(save, album, home):
