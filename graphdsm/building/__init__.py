@@ -10,8 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphdsm.activation import top_n
-from graphdsm.building import default_layer
 from graphdsm.building.sources import (
     EncoderSource,
     PictureSource,
@@ -25,14 +26,17 @@ from graphdsm.building.sources import (
 from graphdsm.errors import InputError
 from graphdsm.features.corpus import Tokenizer
 from graphdsm.features.text import WEIGHTINGS, TextSettings
+from graphdsm.fusing import add_fusion
 from graphdsm.loaders import Pictures, read_words
 from graphdsm.manifest import check_layer_name
 from graphdsm.network import Location, Network
 from graphdsm.nodes import Node
 from graphdsm.spelling import Spelling
-from graphdsm.workers import connect
+from graphdsm.workers import Workers, connect
 
 Words = Location | Iterable[str]
+
+FUSED = "fused"
 
 
 def build(
@@ -55,6 +59,7 @@ def build(
     weighting: str = "binary",
     dimensions: int = 400,
     scheduler: Any = None,
+    scratch: Location | None = None,
 ) -> Network:
     """Build a network in memory from any mix of text, tagged pictures and word vectors.
 
@@ -72,16 +77,17 @@ def build(
         image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
         text_encoder: A pretrained model that adds the layer ``pretrained``.
         modalities: The modality of a layer of ``vectors``, where it is not "text".
-        keep_case: Tell "Apple" from "apple".
+        keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
         window: The ``context`` layer's reach on each side.
         weighting: The ``context`` layer's entries: "binary", "count" or "ppmi".
         dimensions: The most dimensions of the ``latent`` layer.
         scheduler: A Dask scheduler's address, or a ``Client``.
+        scratch: A folder for temporary files, 4 bytes a word of text. The default is the system's.
     """
     vectors, modalities = vectors or {}, modalities or {}
     _check_inputs(text, images, tags, vectors, modalities, text_encoder)
     _check_settings(lang, preset, weighting, n=n, min_count=min_count, window=window, dimensions=dimensions)
-    lang, spelling = lang.lower(), Spelling(lower=not keep_case)
+    lang, spelling = lang.lower(), Spelling(lower=bool(text or images) and not keep_case)
     listed, stopped = (_words(words, spelling, lang) for words in (lexicon, stopwords))
     tokenizer = Tokenizer(lang, not keep_case).with_phrases(sorted(listed))
     with ExitStack() as stack:
@@ -96,14 +102,18 @@ def build(
         encoder = {"text encoder": EncoderSource(text_encoder)} if text_encoder else {}
         frequency: dict[str, int] = {}
         if text:
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-")))
+            if scratch is not None:
+                Path(scratch).mkdir(exist_ok=True)
+            spool = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-", dir=scratch)))
             settings = TextSettings(window, weighting, dimensions)
-            source = TextSource(text, tokenizer, min_count, listed, settings, scratch, workers)
+            source = TextSource(text, tokenizer, min_count, listed, settings, spool, workers)
             sources, frequency = (
                 {"text": source, **sources},
                 dict(zip(source.corpus.words, source.corpus.counts.tolist())),
             )
         known = [set(source.words) for source in sources.values()]
+        if not spelling.lower:
+            listed, stopped = (_in_any_case(given, set.union(*known)) for given in (listed, stopped))
         words = set.intersection(*known) if preset == "paper" else set.union(*known)
         words = (words if lexicon is None else listed if encoder and not preset else words & listed) - stopped
         if not words:
@@ -112,10 +122,7 @@ def build(
         net.revise(lang=lang, spelling=spelling)
         net.add_nodes({Node("word", word, lang): {"frequency": frequency.get(word, 0)} for word in words})
         sources |= encoder
-        for features in (features for source in sources.values() for features in source.features(net, workers)):
-            edges = top_n(features.space, n, workers=workers, label=f"Neighbours in {features.layer}")
-            net.add_layer(features.layer, features.modality, n, edges, features.space)
-        default_layer.add_default_layer(net, n, workers)
+        _add_layers(net, sources.values(), n, workers)
     absent = sorted(listed - words - stopped)
     kept = {"kept": len(words), "stopped": len(set.union(*known) & stopped), "absent": len(absent)}
     report = {name: source.report for name, source in sources.items()}
@@ -123,9 +130,29 @@ def build(
     return net
 
 
+def _add_layers(net: Network, sources: Iterable[Source], n: int, workers: Workers) -> None:
+    """Each source's layers, then the default one: their fusion, or the only one there is."""
+    trusted = {}
+    for layer, modality, space, trust in (features for source in sources for features in source.features(net, workers)):
+        net.add_layer(layer, modality, n, top_n(space, n, workers=workers, label=f"Neighbours in {layer}"), space)
+        if len(space.ids) and np.any(trust):
+            trusted[layer] = trust
+    if len(trusted) > 1:
+        add_fusion(net, list(trusted), "stouffer", FUSED, n, trust=list(trusted.values()), workers=workers)
+    net.revise(default_layer=FUSED if len(trusted) > 1 else next(iter(trusted), net.layers[0]))
+
+
 def _words(given: Words | None, spelling: Spelling, lang: str) -> set[str]:
     words = read_words(given) if isinstance(given, str | os.PathLike) else () if given is None else given
     return {spelling(" ".join(word.split()), lang) for word in words}
+
+
+def _in_any_case(given: set[str], known: set[str]) -> set[str]:
+    """The given words, with each unknown one replaced by the known ones that differ from it only in case."""
+    unknown = {word.lower() for word in given - known}
+    found = {word for word in known if word.lower() in unknown}
+    replaced = {word.lower() for word in found}
+    return {word for word in given if word in known or word.lower() not in replaced} | found
 
 
 def _check_inputs(
@@ -137,7 +164,7 @@ def _check_inputs(
         raise InputError('Name each set of vectors, as in vectors={"glove": "glove.txt"}.')
     if not text and images is None and not vectors:
         raise InputError("There is nothing to build from. Give --text, --images with --tags, or --vectors.")
-    taken = [default_layer.NAME, *["cooc", "context", "latent"] * bool(text), *["pretrained"] * bool(text_encoder)]
+    taken = [FUSED, *["cooc", "context", "latent"] * bool(text), *["pretrained"] * bool(text_encoder)]
     for layer in vectors:
         check_layer_name(layer)
         if layer in taken or (layer == "visual" and images is not None):
