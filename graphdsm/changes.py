@@ -5,7 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from graphdsm.bundle import Bundle, digest, encode
 from graphdsm.edges import Edges
@@ -70,7 +73,10 @@ def with_layer(
 ) -> BundleStore:
     check_new_layer(store, name)
     settings = dict(space.settings if space else {}) | dict(settings or {})
-    info = LayerInfo(name, modality, depth, len(edges), space.kind if space else None, settings, tuple(parts))
+    used = np.zeros(len(store.nodes), bool)
+    used[edges.source] = used[edges.target] = used[space.ids if space else []] = True
+    among = tuple(sorted(set(compress(store.nodes.groups, used.tolist()))))
+    info = LayerInfo(name, modality, depth, len(edges), space.kind if space else None, settings, tuple(parts), among)
     bundles = {f"edges.{name}": edges_bundle(edges, len(store.nodes))}
     if space:
         bundles[f"features.{name}"] = {"ids": space.ids, **space.tables}

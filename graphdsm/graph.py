@@ -12,6 +12,7 @@ import numpy as np
 
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
+from graphdsm.lookup import node_keys, sole_language
 from graphdsm.manifest import LayerInfo
 from graphdsm.nodes import Nodes
 from graphdsm.store import Store
@@ -47,8 +48,8 @@ def multigraph(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np
     with _no_collection():
         graph = _nodes_only(nx.MultiDiGraph(), store, layers, n, ids)
         # Filling the adjacency dicts directly skips the checks that add_edges_from repeats for every edge.
-        keys = store.nodes.keys
-        successors, predecessors = [graph._succ.get(key) for key in keys], [graph._pred.get(key) for key in keys]
+        keys = node_keys(store.nodes, layers)
+        successors, predecessors = list(map(graph._succ.get, keys)), list(map(graph._pred.get, keys))
         for layer in layers:
             name = layer.name
             for source, target, data in _records(layer, edges_among(store, layer, n, ids)):
@@ -72,7 +73,7 @@ def simple_graph(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray 
     found = edges_among(store, layer, n, ids)
     with _no_collection():
         graph = _nodes_only(nx.DiGraph() if edges == "directed" else nx.Graph(), store, [layer], n, ids)
-        keys, backwards = store.nodes.keys, graph._pred if edges == "directed" else graph._adj
+        keys, backwards = node_keys(store.nodes, [layer]), graph._pred if edges == "directed" else graph._adj
         successors, predecessors = [graph._adj.get(key) for key in keys], [backwards.get(key) for key in keys]
         for source, target, data in _records(layer, found if edges == "directed" else undirected(found, edges)):
             successors[source][keys[target]] = predecessors[target][keys[source]] = data
@@ -98,25 +99,26 @@ def graph_edges(graph: nx.Graph, nodes: Nodes, layer: LayerInfo, ids: np.ndarray
         raise InputError(f"The graph was made without the layer {layer.name!r}. Include it, or select another.")
     if layer.max_rank(n) > layer.max_rank(graph.graph.get("n", n)):
         raise InputError(f"The graph holds {graph.graph['n']} neighbours a word, fewer than n={n}. Lower n.")
-    rows = {
-        (id, nodes.by_key[target]): (data.get("weight", 1), data.get("rank", 1))
-        for id in ids.tolist()
-        if nodes.keys[id] in graph
-        for _, target, data in graph.out_edges(nodes.keys[id], data=True)
-        if data.get("layer") == layer.name and data.get("rank", 1) <= layer.max_rank(n) and target in nodes.by_key
-    }
+    plain, rows = graph.graph.get("lang"), {}
+    for id in ids.tolist():
+        key = nodes.names[id] if nodes.langs[id] == plain else nodes.keys[id]
+        for _, target, data in graph.out_edges(key, data=True) if key in graph else ():
+            other = nodes.by_key.get(target, -1 if plain is None else nodes.by_key.get(f"word:{plain}:{target}", -1))
+            if other >= 0 and data.get("layer") == layer.name and data.get("rank", 1) <= layer.max_rank(n):
+                rows[id, other] = data.get("weight", 1), data.get("rank", 1)
     return Edges.of(*np.array([(*pair, *values) for pair, values in rows.items()]).reshape(-1, 4).T)
 
 
 def _nodes_only(graph: Any, store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np.ndarray | None) -> Any:
-    nodes = store.nodes
-    graph.graph.update(build=store.manifest.build, layers=" ".join(layer.name for layer in layers))
-    if n is not None:
-        graph.graph["n"] = n
+    nodes, keys = store.nodes, node_keys(store.nodes, layers)
+    facts = {"build": store.manifest.build, "layers": " ".join(x.name for x in layers), "lang": sole_language(layers)}
+    graph.graph.update({key: value for key, value in (facts | {"n": n}).items() if value is not None})
+    groups = {group for layer in layers for group in layer.among or nodes.groups}
     for id, properties in store.properties(ids).items():
-        kind, name, lang = nodes[id]
-        identity = {"kind": kind, "name": name, "lang": lang} if lang else {"kind": kind, "name": name}
-        graph.add_nodes_from([(nodes.keys[id], properties | identity)])
+        if nodes.groups[id] in groups:
+            kind, name, lang = nodes[id]
+            identity = {"kind": kind, "name": name, "lang": lang} if lang else {"kind": kind, "name": name}
+            graph.add_nodes_from([(keys[id], properties | identity)])
     return graph
 
 

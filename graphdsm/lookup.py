@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphdsm.errors import InputError, UnknownWordError
-from graphdsm.nodes import Node
+from graphdsm.manifest import LayerInfo
+from graphdsm.nodes import Node, Nodes
 from graphdsm.store import Store
 
 
@@ -21,6 +22,18 @@ def language(store: Store, lang: str | None) -> str:
     raise InputError(f"This network has no language {lang!r}. It has: {', '.join(store.nodes.languages) or 'none'}.")
 
 
+def sole_language(layers: Sequence[LayerInfo]) -> str | None:
+    """The language, if the layers concern only its words."""
+    groups = {group for layer in layers for group in layer.among or ["", "all"]}
+    kind, _, lang = groups.pop().partition(":") if len(groups) == 1 else ("", "", "")
+    return lang if kind == "word" else None
+
+
+def node_keys(nodes: Nodes, layers: Sequence[LayerInfo]) -> list[str]:
+    """What to call each node in a view of some layers: words of one language go by their own names."""
+    return nodes.keys if sole_language(layers) is None else nodes.names
+
+
 def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:
     """The id of each word, spelled as the network spells; -1 if unknown. Keys such as ``image:a.jpg`` work too."""
     lang, spell, nodes = language(store, lang), store.manifest.spelling, store.nodes
@@ -28,10 +41,15 @@ def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> n
         if not isinstance(word, str):
             raise InputError(f"A word must be a string, not {word!r}.")
     ids = nodes.find(Node("word", spell(word, lang), lang) for word in words)
-    for i in np.flatnonzero(ids < 0):
-        ids[i] = nodes.by_key.get(words[i], -1)
-        if ids[i] < 0:
-            ids[i] = nodes.find([Node("word", spell(" ".join(words[i].split()), lang), lang)])[0]
+    missing = np.flatnonzero(ids < 0)
+    if len(missing):
+        ids[missing] = [nodes.by_key.get(words[i], -1) for i in missing]
+        tidy = {i: spell(" ".join(words[i].split()), lang) for i in missing[ids[missing] < 0]}
+        ids[list(tidy)] = nodes.find(Node("word", word, lang) for word in tidy.values())
+        if spell.form and not spell.lower and (ids < 0).any():
+            # A network that keeps case still answers to another case; small letters sort last, so they win.
+            folded = {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}
+            ids[list(tidy)] = [ids[i] if ids[i] >= 0 else folded.get(word.lower(), -1) for i, word in tidy.items()]
     return ids
 
 

@@ -24,6 +24,8 @@ class LayerInfo:
     """The space's settings; for a fusion, ``how``."""
     parts: tuple[str, ...] = ()
     """The layers that this one fuses. If it has a space, its scores need their features too."""
+    among: tuple[str, ...] = ()
+    """The groups of nodes that the layer concerns, such as ``word:en`` and ``image:``; empty for all."""
 
     def max_rank(self, n: int | None) -> int:
         """The deepest rank in a neighbourhood of size n. A union takes half from each side."""
@@ -58,7 +60,10 @@ class Manifest:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Manifest:
-        layers = {name: LayerInfo(**info | {"parts": tuple(info["parts"])}) for name, info in data["layers"].items()}
+        layers = {
+            name: LayerInfo(**{key: tuple(value) if isinstance(value, list) else value for key, value in info.items()})
+            for name, info in data["layers"].items()
+        }
         for name in layers:
             check_layer_name(name)
         typed = {"layers": layers, "spelling": Spelling(**data["spelling"]), "attachments": tuple(data["attachments"])}

@@ -20,7 +20,7 @@ from graphdsm import changes, storage
 from graphdsm.bundle import Bundle
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.lookup import require_words
+from graphdsm.lookup import node_keys, require_words
 from graphdsm.manifest import LayerInfo, Manifest
 from graphdsm.nodes import Node, Nodes
 from graphdsm.store import BundleStore, Store, read_space
@@ -110,6 +110,8 @@ class Network:
         edges = self.store.edges(info.name, require_words(self.store, [word], lang), info.max_rank(n))
         if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None):
             warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=4)
+        if not len(edges):
+            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.", stacklevel=4)
         rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
         return [Neighbor(self.nodes.names[target], weight, rank) for target, weight, rank in rows]
 
@@ -165,8 +167,8 @@ class Network:
         if info.name not in having:
             raise InputError(f"The layer {info.name!r} has no vectors. These have: {', '.join(having) or 'none'}.")
         ids, tables = self.store.tables(info.name)
-        vectors = tables["vectors"]
-        return [self.nodes.keys[id] for id in ids], vectors.copy() if hasattr(vectors, "nnz") else np.array(vectors)
+        keys, vectors = node_keys(self.nodes, [info]), tables["vectors"]
+        return [keys[id] for id in ids], vectors.copy() if hasattr(vectors, "nnz") else np.array(vectors)
 
     @reads
     def graph(

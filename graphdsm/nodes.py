@@ -77,6 +77,11 @@ class Nodes:
         return sorted(set(self.langs) - {""})
 
     @cached_property
+    def groups(self) -> list[str]:
+        """Each node's kind and language, as ``word:en``."""
+        return list(map("{}:{}".format, self.kinds, self.langs))
+
+    @cached_property
     def keys(self) -> list[str]:
         """Each node's name in networkx: the word itself if all nodes are words of one language."""
         if set(self.kinds) <= {"word"} and len(set(self.langs)) <= 1:

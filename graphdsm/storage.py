@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -68,9 +69,11 @@ def writing(path: str | os.PathLike[str], kind: str = "network", force: bool = F
     try:
         _check_replaceable(folder, kind, force)
         _sweep(folder)
+        shutil.rmtree(scratch(folder), ignore_errors=True)
         yield lambda header, bundles: _save(folder, kind, header, bundles)
     finally:
         _sweep(folder)
+        shutil.rmtree(scratch(folder), ignore_errors=True)
         if not (folder / MANIFEST).exists():
             with suppress(OSError):
                 (folder / DATA / "lock").unlink()
@@ -78,6 +81,11 @@ def writing(path: str | os.PathLike[str], kind: str = "network", force: bool = F
                 if created:
                     folder.rmdir()
         lock.release()
+
+
+def scratch(path: str | os.PathLike[str]) -> Path:
+    """A place for a writer's temporary files, which this writer or the next one deletes."""
+    return Path(path).expanduser() / DATA / "scratch"
 
 
 def _check_replaceable(folder: Path, kind: str, force: bool) -> None:
@@ -159,8 +167,8 @@ def _manifest_digest(manifest: Mapping[str, Any]) -> str:
 
 def _read_manifest(folder: Path, kind: str) -> dict[str, Any]:
     path, found = folder / MANIFEST, kind_of(folder)
-    if found is None and path.exists() and (folder / DATA).is_dir():
-        raise _damaged(path, "cannot be read")
+    if found is None and (folder / DATA).is_dir():
+        raise _damaged(path, "cannot be read" if path.exists() else "is missing, as when a first build did not finish")
     if found != kind:
         problem = f"is not a graphdsm {kind}" if folder.exists() else "does not exist"
         raise StorageError(f"{folder} {problem}. Give the folder that graphdsm wrote the {kind} to.")

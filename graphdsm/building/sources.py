@@ -33,6 +33,13 @@ class Features(NamedTuple):
     layer: str
     modality: str
     space: Space
+    trust: np.ndarray | float = 1.0
+    """How far the default layer relies on this one, for each of the space's words; 0 leaves it out."""
+
+
+def _trust(weight: float, evidence: np.ndarray, half: float) -> np.ndarray:
+    """Such that two words with much evidence have this weight, and two with ``half`` have half of it."""
+    return np.sqrt(weight * evidence / (evidence + half))
 
 
 class Source(Protocol):
@@ -79,9 +86,15 @@ class TextSource:
 
     def features(self, net: Network, workers: Workers) -> Iterator[Features]:
         ids = word_ids(net, self.words)
-        if (ids >= 0).any():
-            for layer, space in text_spaces(self.corpus, self.vocabulary, ids, self.settings, workers):
-                yield Features(layer, "text", space)
+        if not (ids >= 0).any():
+            return
+        counts = np.zeros(len(net.nodes))
+        counts[ids[ids >= 0]] = self.corpus.counts[self.vocabulary[ids >= 0]]
+        # Co-occurrence scores of rare words are mostly chance; `context` adds nothing to `latent`.
+        common = 20 * default_min_count(int(self.corpus.counts.sum()))
+        trust = {"cooc": _trust(0.35, counts, common), "context": 0 * counts, "latent": _trust(1, counts, 5)}
+        for layer, space in text_spaces(self.corpus, self.vocabulary, ids, self.settings, workers):
+            yield Features(layer, "text", space, trust[layer][space.ids])
 
 
 class PictureSource:
@@ -124,7 +137,9 @@ class PictureSource:
         album.add_thumbnails(net, dict(zip(found.names, found.thumbnails)))
         self.report |= {"read": len(found.names), "untagged": len(self.pictures.names) - len(names)}
         self.report |= {"featureless": len(found.featureless), **skipped(found.skipped | self.missing)}
-        yield Features("visual", "visual", Cosine(ids[ids >= 0], vectors))
+        space, counts = Cosine(ids[ids >= 0], vectors), np.zeros(len(net.nodes))
+        counts[ids[ids >= 0]] = np.diff(links.indptr)
+        yield Features("visual", "visual", space, _trust(0.85, counts[space.ids], 3))
 
 
 def _typicality(links: Any, vectors: np.ndarray) -> Any:

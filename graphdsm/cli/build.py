@@ -11,6 +11,7 @@ import graphdsm
 from graphdsm.cli.common import COUNT, json_option, net_argument
 from graphdsm.cli.words import show_info
 from graphdsm.network import creating
+from graphdsm.storage import scratch
 
 
 class _SeveralTexts(click.Command):
@@ -50,7 +51,7 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 @click.option("--image-encoder", default="sift", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.")
 @click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model.")
 @click.option("--modality", "modalities", multiple=True, callback=_named, metavar="LAYER=NAME", help="For --vectors.")
-@click.option("--keep-case", is_flag=True, help="Tell Apple from apple.")
+@click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does.")
 @click.option("--window", type=COUNT, default=1, help="The context layer's reach on each side.")
 @click.option(
     "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="Of the context layer."
@@ -62,7 +63,8 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 def build(location: str, vectors: dict[str, str], force: bool, as_json: bool, **options: Any) -> None:
     """Build a network from text, tagged pictures and word vectors."""
     with creating(location, force) as save:
-        net = graphdsm.build(vectors={layer: Path(file).expanduser() for layer, file in vectors.items()}, **options)
+        files = {layer: Path(file).expanduser() for layer, file in vectors.items()}
+        net = graphdsm.build(vectors=files, scratch=scratch(location), **options)
         save(net)
     show_info(net, as_json)
 

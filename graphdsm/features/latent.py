@@ -15,7 +15,7 @@ from graphdsm.workers import LOCAL, Workers
 WINDOW = np.linspace(1, 0.2, 5)
 """The weight of a word at each distance."""
 EIGENVALUE_POWER = 0.4
-FOLDING = 0.7
+FOLDING = 0.5
 
 
 def latent_vectors(corpus: Corpus, words: np.ndarray, dimensions: int = 400, workers: Workers = LOCAL) -> np.ndarray:

@@ -22,8 +22,9 @@ class Fused(Space):
     - ``add``: the sum of z.
     - ``weighted``: the mean of z, weighted by the coefficient of variation of a's row.
     - ``multiply``: the product of max(z, 0).
-    - ``mean``: the mean of z(a, b) and z(b, a) over the parts that know both, weighted by the product of the two
-      words' ``trust`` in each part, and mapped monotonically into (0, 1].
+    - ``stouffer``: sum(w z) / sqrt(sum(w^2)) over the parts that know both words, mapped monotonically into (0, 1].
+      Here z is the mean of z(a, b) and z(b, a), and w the product of the two words' ``trust`` in the part. A plain
+      mean would let words that one part lacks crowd out those on which all parts agree.
     """
 
     kind = "fused"
@@ -75,7 +76,7 @@ class Fused(Space):
             for part, statistics in zip(self.parts, self._statistics)
         )
         scores, mass = self._combine(sources, lists.shape[1], terms)
-        if self.settings["how"] == "mean":
+        if self.settings["how"] == "stouffer":
             scores[sources[:, None] == lists] = 1
             scores[mass == 0] = np.nan
         scores[(sources < 0)[:, None] | (lists < 0)] = np.nan
@@ -103,8 +104,8 @@ class Fused(Space):
         mass = np.zeros_like(total)
         for statistics, (filled, scores, targets) in zip(self._statistics, terms):
             own = statistics.take(sources[filled], axis=1)
-            _add_term(total, mass, filled, scores, own, targets, how == "mean", how == "multiply")
-        if how == "mean":
+            _add_term(total, mass, filled, scores, own, targets, how == "stouffer", how == "multiply")
+        if how == "stouffer":
             _squash(total.ravel(), mass.ravel())
         elif how == "multiply":
             total[mass < len(self.parts)] = 0
@@ -155,14 +156,14 @@ def _add_term(
                 z = half * (z + (s[j] * scales[j] - shifts[j]))
                 w = weight * weights[j]
             t[j] = t[j] * max(z, zero) if multiply else t[j] + w * z
-            m[j] += w
+            m[j] += w * w
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _squash(total: np.ndarray, mass: np.ndarray) -> None:
-    """With z = total / mass, p = z + sqrt(z^2 + 1) is positive and rises with z; the weight is p / (p + 8)."""
+    """With z = total / sqrt(mass), p = z + sqrt(z^2 + 1) is positive and rises with z; the weight is p / (p + 8)."""
     one, eight = np.float32(1), np.float32(8)
     for j in range(len(total)):
-        z = total[j] / mass[j]
+        z = total[j] / np.sqrt(mass[j])
         root = abs(z) + np.sqrt(z * z + one)
         total[j] = (root if z > 0 else one) / (root + eight if z > 0 else one + eight * root) if mass[j] > 0 else 0
