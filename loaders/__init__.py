@@ -1,5 +1,6 @@
 """Files to plain records and arrays."""
 
+from .archives import is_archive
 from .arrays import NamedRows, read_array
 from .corpus import read_corpus
 from .documents import Document, read_documents, read_parallel
@@ -22,6 +23,7 @@ __all__ = [
     "Triple",
     "Vectors",
     "decode_picture",
+    "is_archive",
     "read_array",
     "read_corpus",
     "read_documents",

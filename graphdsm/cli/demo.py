@@ -7,7 +7,7 @@ import click
 from graphdsm.cli.common import note, show
 
 WORD = "dog"
-LOADED_DEPTH = 25
+LOADED_DEPTH = 20
 LAYERS = {"latent": "in text", "visual": "in pictures"}
 EXAMPLES = {"neighbors": "guitar", "translate": "dog --to de", "search": '"una manzana roja" --lang es'}
 

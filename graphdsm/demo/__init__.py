@@ -98,4 +98,4 @@ def _write(folder: Path) -> None:
 
 def _build(inputs: Files) -> Network:
     net = graphdsm.build(inputs.text, inputs.images, inputs.tags, lexicon=inputs.lexicon)
-    return graphdsm.align(inputs.documents, inputs.images, net, min_count=1)
+    return graphdsm.align(inputs.documents, inputs.images, net, min_count=1, n=10)
