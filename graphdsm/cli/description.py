@@ -71,7 +71,7 @@ def train_captioner(as_json: bool, **options: Any) -> None:
 @click.option("--lang", metavar="LANG", help="The captions' language.  [default: en, else the source's first]")
 @click.option("--network", metavar="NET", help="Check captions against this network.")
 @click.option("--knowledge", metavar="FILE", help="Also check them against triples: ConceptNet's CSV, or `wordnet`.")
-@click.option("--verify/--no-verify", default=None, help="Re-rank by the checks, and show unsupported words.")
+@click.option("--verify/--no-verify", default=True, help="Re-rank by the checks, and show unsupported words.")
 @click.option("--beam", type=click.IntRange(1, 100), default=5, help="How many candidates to weigh.")
 @click.option("--write", is_flag=True, help="Add the captions to --network, or to NET, as documents.")
 @json_option

@@ -22,7 +22,6 @@ from graphdsm.models.vocabulary import Vocabulary
 from graphdsm.network import Location
 from graphdsm.progress import progress
 
-
 _BEAMS_AT_ONCE = 320
 
 
@@ -43,7 +42,7 @@ class Captioner:
         try:
             with torch.device("meta"):
                 decoder = Decoder(Shape(**header["shape"]))
-            decoder.load_state_dict(safetensors.torch.load(bundles["decoder"]["weights.safetensors"]), assign=True)
+            decoder.load_state_dict(unpack(bundles["decoder"]["weights.safetensors"]), assign=True)
             parts = {lang: bundles[f"language.{lang}"] for lang in header["languages"]}
             vectors = bundles["pictures"]["vectors"]
             return cls(
@@ -81,3 +80,7 @@ class Captioner:
 def pack(tensors: Mapping[str, torch.Tensor]) -> bytes:
     """Tensors as the content of a safetensors file."""
     return safetensors.torch.save({name: value.to("cpu", copy=True) for name, value in tensors.items()})
+
+
+def unpack(content: bytes) -> dict[str, torch.Tensor]:
+    return safetensors.torch.load(content)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from graphdsm.changes import check_new_layer
-from graphdsm.description.texts import Documents, count_words, documents_of, rows_of, words_of
 from graphdsm.errors import InputError
+from graphdsm.features.documents import Texts, count_matrix
 from graphdsm.loaders import Document, read_parallel
 from graphdsm.network import Location, Network, reads
 from graphdsm.nodes import Node
+from graphdsm.retrieval.pairs import Documents, as_documents
 
 LAYER = "multilingual"
 
@@ -32,6 +35,13 @@ class WordSpace:
     vectors: np.ndarray
 
 
+def as_parallel(given: Parallel | None) -> list[dict[str, str]]:
+    """The rows of a file, or those given instead."""
+    if isinstance(given, str | os.PathLike):
+        return read_parallel(given)
+    return [{lang.lower(): text for lang, text in row.items() if text} for row in given or ()]
+
+
 def learn_word_space(
     parallel: Sequence[Mapping[str, str]], documents: Sequence[Document], dimensions: int, seed: int
 ) -> WordSpace:
@@ -46,10 +56,13 @@ def learn_word_space(
         _groups([None] * len(sentences) + [document.image or None for document in documents]),
         _groups([None] * len(sentences) + [document.label for document in documents]),
     ]
-    words, counts = count_words([(word, lang) for word in text] for text, lang in zip(words_of(texts, langs), langs))
+    terms = Texts.of(texts, langs).terms()
+    vocabulary = list(dict.fromkeys(chain.from_iterable(terms)))
+    counts = count_matrix(terms, vocabulary)
     model = MarginEmbedding(dimensions, seed=seed).fit(counts, _groups(langs), alignments)
     kept = np.flatnonzero(model.trained_)
-    return WordSpace([Node("word", *words[i]) for i in kept], counts.sum(axis=0)[kept], model.vectors_[kept])
+    words = [Node("word", word, lang) for lang, word in (vocabulary[i].split(" ", 1) for i in kept)]
+    return WordSpace(words, counts.sum(axis=0)[kept], model.vectors_[kept])
 
 
 def _groups(keys: Sequence[Hashable | None]) -> np.ndarray:
@@ -80,7 +93,7 @@ def embed(
     net = network or Network()
     if not force:
         check_new_layer(net.store, LAYER)
-    rows, aligned = rows_of(parallel, read_parallel), documents_of(documents)
+    rows, aligned = as_parallel(parallel), as_documents(documents or ())
     learned = learn_word_space(rows, aligned, dimensions, seed)
     min_count = min_count or (1 if learned.frequencies.sum() < 200_000 else 2)
     kept = np.flatnonzero(learned.frequencies >= min_count)
@@ -124,7 +137,7 @@ def write_word2vec(net: Network, path: Location, layer: str = LAYER) -> None:
     names, vectors = net.vectors(layer)
     if not isinstance(vectors, np.ndarray):
         raise InputError(f"The layer {layer!r} is sparse, and word2vec's format holds dense vectors. Choose another.")
-    frequencies = [net.nodes.properties(net.nodes.by_key[name]).get("frequency", 0) for name in names]
+    frequencies = [net.nodes.properties(id).get("frequency", 0) for id in net.store.tables(layer.lower())[0]]
     path, line = Path(path).expanduser(), b" ".join([b"%.7g"] * vectors.shape[1])
     with path.open("wb") as file:
         file.write(b"%d %d\n" % vectors.shape)

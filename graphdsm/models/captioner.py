@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from graphdsm.models.vocabulary import END, UNKNOWN
 
-_HEADS = 4
+HEADS = 4
 _PICTURE_DROPOUT = 0.5
 _SUMMARY_WEIGHT = 0.3
 
@@ -97,7 +97,7 @@ class Decoder(nn.Module):
 
 
 def _split_heads(rows: Tensor) -> Tensor:
-    return rows.unflatten(-1, (_HEADS, -1)).transpose(1, 2)
+    return rows.unflatten(-1, (HEADS, -1)).transpose(1, 2)
 
 
 @torch.inference_mode()

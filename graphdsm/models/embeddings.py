@@ -48,7 +48,7 @@ def aligned_pairs(groups: np.ndarray, langs: np.ndarray, rng: np.random.Generato
     texts = np.flatnonzero(groups >= 0)
     texts = texts[np.lexsort((langs[texts], groups[texts]))]
     first, size = _runs(groups[texts])
-    own_first, own_size = _runs(groups[texts].astype(np.int64) * (int(langs.max()) + 1) + langs[texts])
+    own_first, own_size = _runs(groups[texts].astype(np.int64) * (int(langs.max(initial=0)) + 1) + langs[texts])
     monolingual = own_size == size
     own_first[monolingual], own_size[monolingual] = np.flatnonzero(monolingual), 1
     partner = first + rng.integers(np.maximum(size - own_size, 1))

@@ -11,10 +11,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from graphdsm.errors import InputError
 from graphdsm.features.checkpoints import best_device, has_native_bfloat16
-from graphdsm.models.captioner import Decoder, Shape, picture_rows
+from graphdsm.models.captioner import HEADS, Decoder, Shape, picture_rows
 from graphdsm.models.vocabulary import END, FIRST_WORD
 from graphdsm.progress import progress
+
+Batch = tuple[int, Tensor, Tensor]
+"""A language's number, the captions' pictures, and their padded target tokens."""
 
 _PADDING = -100
 _FEWEST_STEPS = 50
@@ -37,6 +41,10 @@ class Settings:
     smoothing: float = 0.1
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if min(self.width, self.hidden, self.epochs, self.patience, self.batch_size) < 1 or self.width % HEADS:
+            raise InputError(f"Sizes and epochs must be at least 1, and the width a multiple of {HEADS}.")
+
 
 @dataclass(frozen=True)
 class Captions:
@@ -56,27 +64,31 @@ class Captions:
             yield torch.from_numpy(self.pictures[rows]), torch.from_numpy(targets)
 
 
+class Examples:
+    """Pictures' features, and their captions in each of the decoder's languages."""
+
+    def __init__(self, vectors: np.ndarray, regions: np.ndarray | None, captions: Sequence[Captions]) -> None:
+        self.features, self.captions = picture_rows(vectors, regions), captions
+        self.sizes = (vectors.shape[1], *((0, 0) if regions is None else regions.shape[1:]))
+
+    def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
+        return [(lang, *batch) for lang, own in enumerate(self.captions) for batch in own.batches(size, rng)]
+
+
 class Training:
     """A decoder, its optimiser and its record so far. Each epoch has its own seed, so a resumed run ends alike."""
 
     def __init__(
-        self,
-        vectors: np.ndarray,
-        regions: np.ndarray | None,
-        train: Sequence[Captions],
-        validation: Sequence[Captions],
-        word_vectors: Sequence[np.ndarray],
-        settings: Settings,
+        self, train: Examples, validation: Examples, word_vectors: Sequence[np.ndarray], settings: Settings
     ) -> None:
         """``word_vectors`` has, for each language, a row for each word of its vocabulary; zeros if there is none."""
         self.train, self.validation, self.settings = train, validation, settings
         self.device = best_device()
         self.bfloat16 = self.device == "cpu" and has_native_bfloat16()
-        self.features = picture_rows(vectors, regions)
         torch.manual_seed(settings.seed)
         sizes = [FIRST_WORD + len(words) for words in word_vectors]
-        count, length = (0, 0) if regions is None else regions.shape[1:]
-        shape = Shape(sizes, vectors.shape[1], count, length, settings.width, settings.hidden)
+        whole, regions, region = train.sizes
+        shape = Shape(sizes, whole, regions, region, settings.width, settings.hidden)
         self.decoder = Decoder(shape, settings.dropout)
         self._initialise(word_vectors)
         parameters = list(self.decoder.to(self.device).parameters())
@@ -98,9 +110,9 @@ class Training:
         settings, epoch = self.settings, len(self.losses)
         rng = np.random.default_rng([settings.seed, epoch])
         torch.manual_seed(int(rng.integers(2**31)))
-        batches: list[tuple[int, Tensor, Tensor]] = []
+        batches: list[Batch] = []
         while len(batches) < _FEWEST_STEPS:
-            batches += self._batches(self.train, rng)
+            batches += self.train.batches(settings.batch_size, rng)
         self.decoder.train()
         label = f"Epoch {epoch + 1} of at most {settings.epochs}"
         for step, chosen in enumerate(progress(rng.permutation(len(batches)), label)):
@@ -108,13 +120,14 @@ class Training:
             for group in self.optimiser.param_groups:
                 group["lr"] = settings.learning_rate * min(done / 0.03, 1 - done)
             self.optimiser.zero_grad()
-            loss, _ = self._loss(*batches[chosen], settings.smoothing)
+            loss, _ = self._loss(self.train, batches[chosen], settings.smoothing)
             (loss / (_USUAL_LENGTH * settings.batch_size)).backward()
             torch.nn.utils.clip_grad_norm_(self.decoder.parameters(), 1.0, foreach=True)
             self.optimiser.step()
         self.decoder.eval()
         with torch.no_grad():
-            losses, counts = zip(*(self._loss(*batch) for batch in self._batches(self.validation, rng)))
+            batches = self.validation.batches(settings.batch_size, rng)
+            losses, counts = zip(*(self._loss(self.validation, batch) for batch in batches))
         self.losses.append(float(sum(losses) / sum(counts)))
         if self.losses[-1] == min(self.losses):
             self.best = self._weights()
@@ -139,30 +152,27 @@ class Training:
     @torch.no_grad()
     def _initialise(self, word_vectors: Sequence[np.ndarray]) -> None:
         """Standardise the features, and start each word from its vector and its frequency."""
-        seen = np.unique(np.concatenate([captions.pictures for captions in self.train]))
-        sample = self.features[seen[:: len(seen) // 4096 + 1]].float()
+        sample = self.train.features[:: len(self.train.features) // 4096 + 1].float()
         self.decoder.centre[:] = sample.mean(0)
         for part in (slice(self.decoder.shape.whole), slice(self.decoder.shape.whole, None)):
             spread = (sample[:, part] - self.decoder.centre[part]).square().mean().sqrt()
             self.decoder.scale[part] = 1 / spread if spread > 0 else 1
         self.decoder.norm.weight.fill_(0.5)
-        for words, bias, vectors, captions in zip(self.decoder.words, self.decoder.biases, word_vectors, self.train):
+        languages = zip(self.decoder.words, self.decoder.biases, word_vectors, self.train.captions)
+        for words, bias, vectors, captions in languages:
             known = torch.from_numpy(vectors.any(axis=1))
-            words[FIRST_WORD:][known] = F.normalize(torch.from_numpy(vectors))[known]
+            words[FIRST_WORD:][known] = torch.from_numpy(vectors)[known]
             tokens = torch.tensor([token for caption in captions.tokens for token in (*caption, END)])
             bias[:] = ((tokens.bincount(minlength=len(bias)) + 1) / len(tokens)).log()
 
-    def _batches(self, languages: Sequence[Captions], rng: np.random.Generator) -> list[tuple[int, Tensor, Tensor]]:
-        size = self.settings.batch_size
-        return [(lang, *batch) for lang, captions in enumerate(languages) for batch in captions.batches(size, rng)]
-
-    def _loss(self, lang: int, pictures: Tensor, targets: Tensor, smoothing: float = 0.0) -> tuple[Tensor, int]:
+    def _loss(self, examples: Examples, batch: Batch, smoothing: float = 0.0) -> tuple[Tensor, int]:
         """A batch's summed cross-entropy, and how many tokens it has."""
+        lang, pictures, targets = batch
         words = int((targets != _PADDING).sum())
         targets = targets.to(self.device)
         inputs = F.pad(targets[:, :-1].clamp(min=END), (1, 0), value=END)
         with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
-            logits = self.decoder(lang, self.features[pictures].to(self.device), inputs)
+            logits = self.decoder(lang, examples.features[pictures].to(self.device), inputs)
             loss = F.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum", label_smoothing=smoothing)
         return loss, words
 

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -15,6 +16,8 @@ END = 0
 """The token that starts and ends every caption."""
 UNKNOWN = 1
 FIRST_WORD = 2
+LONGEST = 60
+"""The most words of a caption that are read or written."""
 
 _GAPS = {gap: gap for gap in ("", " ", "-", "'", "’", "、", "，")} | {",": ", ", "'s": "'s ", "’s": "’s "}
 
@@ -65,7 +68,7 @@ class Vocabulary:
             gap=gap,
             capital=2 * sum(text[:1].isupper() for text in texts) > len(texts),
             stop=stop,
-            longest=lengths[len(lengths) * 999 // 1000],
+            longest=min(lengths[len(lengths) * 999 // 1000], LONGEST),
         )
 
     def __len__(self) -> int:
@@ -83,7 +86,7 @@ class Vocabulary:
 
     def write(self, words: Sequence[str]) -> str:
         """The words as a sentence."""
-        gaps = ["", *(self.gaps.get(f"{left}\t{right}", self.gap) for left, right in zip(words, words[1:]))]
+        gaps = ["", *(self.gaps.get(f"{left}\t{right}", self.gap) for left, right in pairwise(words))]
         text = "".join(gap + self.spellings.get(word, word) for gap, word in zip(gaps, words))
         return (text[:1].upper() + text[1:] if self.capital else text) + self.stop
 

@@ -1,0 +1,104 @@
+"""Caption pictures with a trained captioner or an aligned network, and verify the captions."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from graphdsm import network as networks
+from graphdsm import storage
+from graphdsm.description.knowledge import read_knowledge
+from graphdsm.description.learning import KIND
+from graphdsm.description.proposals import Proposals, aligned_languages, nearest_captions, new_captions
+from graphdsm.description.recording import add_captions
+from graphdsm.description.verification import best_supported, widened
+from graphdsm.errors import InputError
+from graphdsm.network import Location, Network
+
+
+class Description(NamedTuple):
+    """A picture's caption. ``unsupported`` lists its doubtful words, and is None without verification."""
+
+    image: str
+    text: str
+    lang: str
+    score: float
+    unsupported: list[str] | None
+
+
+def describe(
+    source: Location | Network,
+    pictures: Location | Iterable[Location],
+    lang: str | None = None,
+    network: Location | Network | None = None,
+    knowledge: Location | None = None,
+    verify: bool = True,
+    beam: int = 5,
+    write: bool = False,
+) -> list[Description]:
+    """Caption pictures and videos, or folders and archives of them.
+
+    ``source`` is a captioner's folder, or an aligned network, which needs no torch. With ``verify``, ``beam``
+    candidates are checked against the picture's neighbourhood in ``network`` (default: among the source's own
+    pictures) and against ``knowledge``. ``write`` adds the captions to ``network``, or to the source if that is one.
+    """
+    paths = [pictures] if isinstance(pictures, str | os.PathLike) else list(pictures)
+    trained = not isinstance(source, Network) and storage.kind_of(source) == KIND
+    if beam < 1:
+        raise InputError(f"The beam must be at least 1, not {beam}.")
+    if knowledge is not None and not verify:
+        raise InputError("--knowledge is used for verification. Leave out either it or --no-verify.")
+    if write and trained and network is None:
+        raise InputError("--write needs a network to write to. Name its folder with --network.")
+    with ExitStack() as stack:
+
+        def opened(location: Location | Network, edit: bool) -> Network:
+            if isinstance(location, Network):
+                return location
+            new = edit and network is not None
+            return stack.enter_context(networks.editing(location, new) if edit else networks.open(location))
+
+        other = None if network is None else opened(network, write)
+        if trained:
+            assert not isinstance(source, Network)
+            proposals = new_captions(source, paths, lang, beam)
+        else:
+            own = opened(source, write and other is None)
+            proposals = nearest_captions(own, paths, lang, beam)
+        if verify and other is not None:
+            proposals = _seen_in(other, proposals, paths)
+        descriptions = _chosen(proposals, verify, knowledge)
+        if write:
+            captions = {description.image: description.text for description in descriptions}
+            add_captions(other or own, proposals.lang, captions, dict(zip(proposals.names, proposals.thumbnails)))
+    return descriptions
+
+
+def _seen_in(net: Network, proposals: Proposals, paths: Sequence[Location]) -> Proposals:
+    """The same candidates, with the pictures' neighbourhoods in another network."""
+    lang = proposals.lang
+    if lang not in net.nodes.languages:
+        if net.layers:
+            warnings.warn(f"The network has nothing in {lang!r} to check the captions against.", stacklevel=3)
+        return proposals
+    if lang in aligned_languages(net):
+        return proposals._replace(neighbourhoods=nearest_captions(net, paths, lang, 0).neighbourhoods)
+    wide = [widened(words, proposals.function_words, net, lang) for words in proposals.neighbourhoods]
+    return proposals._replace(neighbourhoods=wide)
+
+
+def _chosen(proposals: Proposals, verify: bool, source: Location | None) -> list[Description]:
+    knowledge = None
+    if source is not None:
+        words = {word for beam in proposals.candidates for candidate in beam for word in candidate.words}
+        knowledge = read_knowledge(source, words.union(*proposals.neighbourhoods), proposals.lang)
+    descriptions = []
+    for name, candidates, neighbourhood in zip(proposals.names, proposals.candidates, proposals.neighbourhoods):
+        best, unsupported = candidates[0], None
+        if verify:
+            best, unsupported = best_supported(candidates, neighbourhood, proposals.function_words, knowledge)
+        descriptions.append(Description(name, best.text, proposals.lang, best.score, unsupported))
+    return descriptions
