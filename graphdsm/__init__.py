@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from graphdsm.description import describe, embed, train_captioner
     from graphdsm.errors import DatabaseError, GraphDSMError, InputError, StorageError, UnknownWordError
     from graphdsm.network import Network, editing, open
+    from graphdsm.retrieval.evaluation import evaluate_search
 
 __all__ = [
     "DatabaseError",
@@ -25,6 +26,7 @@ __all__ = [
     "describe",
     "editing",
     "embed",
+    "evaluate_search",
     "open",
     "to_neo4j",
     "train_captioner",
@@ -33,6 +35,7 @@ __all__ = [
 _MODULES = {
     "align": "alignment",
     "build": "building",
+    "evaluate_search": "retrieval.evaluation",
     "to_neo4j": "database",
     **dict.fromkeys(["describe", "embed", "train_captioner"], "description"),
     **dict.fromkeys(["Network", "editing", "open"], "network"),

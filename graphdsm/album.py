@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,9 +25,11 @@ def thumbnails(net: Network, names: Sequence[str] | None = None) -> dict[str, by
     return {name: data[starts[place[name]] : starts[place[name] + 1]].tobytes() for name in wanted}
 
 
-def add_thumbnails(net: Network, added: Mapping[str, bytes]) -> None:
-    """Keep more thumbnails beside those that the network has."""
-    kept = thumbnails(net) | dict(added)
+def add_thumbnails(net: Network, added: Mapping[str, bytes], removing: Iterable[str] = ()) -> None:
+    """Keep more thumbnails, and drop those of ``removing`` that no word is linked to."""
+    linked = net.store.attachment(LINKS)["pictures"] if LINKS in net.manifest.attachments else ()
+    gone = set(removing) - set(linked)
+    kept = {name: jpeg for name, jpeg in thumbnails(net).items() if name not in gone} | dict(added)
     starts, data = np.cumsum([0, *map(len, kept.values())]), np.frombuffer(b"".join(kept.values()), np.uint8)
     net.attach(THUMBNAILS, {"names": list(kept), "starts": starts, "data": data})
 

@@ -269,6 +269,7 @@ class Network:
     export = _From("graphdsm.exports")
     view = _From("graphdsm.exports")
     search = _From("graphdsm.retrieval")
+    search_many = _From("graphdsm.retrieval")
     translate = _From("graphdsm.retrieval")
 
 

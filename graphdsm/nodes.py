@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -83,11 +84,17 @@ class Nodes:
 
     @cached_property
     def keys(self) -> list[str]:
-        """Each node's name in networkx: the word itself if all nodes are words of one language."""
+        """Each node's name in networkx: the word itself if all nodes are words of one language.
+
+        Otherwise ``word:LANG:NAME``, ``image:NAME`` and ``document:NAME``, with the language if documents share a name.
+        """
         if set(self.kinds) <= {"word"} and len(set(self.langs)) <= 1:
             return self.names
-        rows = zip(self.kinds, self.names, self.langs)
-        return [f"word:{lang}:{name}" if kind == "word" else f"{kind}:{name}" for kind, name, lang in rows]
+        shared = Counter(zip(self.kinds, self.names))
+        return [
+            f"{kind}:{lang}:{name}" if kind == "word" or shared[kind, name] > 1 else f"{kind}:{name}"
+            for kind, name, lang in zip(self.kinds, self.names, self.langs)
+        ]
 
     @cached_property
     def by_key(self) -> dict[str, int]:
