@@ -87,8 +87,9 @@ def align(
     own_features = isinstance(images, tuple)
     net.attach(MODEL, aligner.to_bundle())
     net.attach(ENCODER, {} if own_features else encoder.to_bundle())
-    album.add_thumbnails(net, dict(zip(pairs.pictures.names, pairs.pictures.thumbnails)))
-    report = {"documents": len(texts), "pictures": len(pictures), "words": len(words)}
+    replaced = [node.name for node in earlier if node.kind == "image"]
+    album.add_thumbnails(net, dict(zip(pairs.pictures.names, pairs.pictures.thumbnails)), removing=replaced)
+    report: dict[str, Any] = {"documents": len(texts), "pictures": len(pictures), "words": len(words)}
     report |= settings | ({"image_encoder": "none"} if own_features else {})
     net.revise(report={**net.manifest.report, "alignment": report | skipped(pairs.skipped)})
     network.store = net.store
@@ -103,7 +104,7 @@ def _nodes_of(net: Network, layers: Iterable[str]) -> set[Node]:
         used[edges.source] = used[edges.target] = True
         if net.manifest.layer(layer).space:
             used[net.store.tables(layer)[0]] = True
-    return {net.nodes[id] for id in np.flatnonzero(used)}
+    return {net.nodes[id] for id in np.flatnonzero(used).tolist()}
 
 
 def _words(texts: Texts, min_count: int | None) -> dict[Node, int]:

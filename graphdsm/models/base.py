@@ -12,7 +12,7 @@ from graphdsm.bundle import Bundle
 from graphdsm.errors import InputError, StorageError
 
 Matrix = Any
-"""Rows of features: a dense array or, where a method allows it, a sparse one."""
+"""Rows of features: a dense or a sparse array."""
 
 MIN_PICTURES = 6
 
@@ -77,13 +77,15 @@ def _restore(value: Any, bundle: Bundle) -> Any:
 class SharedSpace(Model):
     """Maps texts and pictures to vectors of length at most 1, whose dot product says how well they match."""
 
+    _takes_sparse = False
+
     def fit(self, texts: Matrix, pictures: Matrix, owners: Any = None, labels: Any = None) -> Self:
         """Learn from feature rows. Text ``i`` goes with picture ``owners[i]``; by default, with picture ``i``.
 
         ``labels`` holds a class for each text. Only the supervised space learns from it; the kernel methods use it
         to choose their settings.
         """
-        texts, pictures = as_rows(texts), as_rows(pictures)
+        texts, pictures = as_rows(texts, self._takes_sparse), as_rows(pictures, self._takes_sparse)
         count = texts.shape[0]
         if owners is None:
             owners = np.arange(pictures.shape[0])
@@ -119,9 +121,13 @@ def require_pictures(count: int) -> None:
         )
 
 
-def as_rows(features: Matrix) -> Matrix:
+def as_rows(features: Matrix, keep_sparse: bool = False) -> Matrix:
     """Features as a float32 matrix of finite numbers."""
-    rows = sparse.csr_array(features, dtype=np.float32) if sparse.issparse(features) else np.asarray(features, "f4")
+    if sparse.issparse(features):
+        rows = sparse.csr_array(features, dtype=np.float32)
+        rows = rows if keep_sparse else rows.toarray()
+    else:
+        rows = np.asarray(features, np.float32)
     if rows.ndim != 2 or not np.isfinite(rows.data if sparse.issparse(rows) else rows).all():
         raise InputError("Features must be a table of finite numbers, one row an item. Remove the rows with gaps.")
     return rows

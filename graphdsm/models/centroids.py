@@ -28,8 +28,8 @@ class CentroidSpace(SharedSpace):
         self,
         space: SharedSpace | None = None,
         n_clusters: int | None = None,
-        pull: float = 2.0,
-        sharpness: float | None = 7.0,
+        pull: float = 1.0,
+        sharpness: float | None = 10.0,
         random_state: int = 0,
     ) -> None:
         self.space = space

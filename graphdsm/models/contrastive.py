@@ -83,7 +83,8 @@ class LinearMap(Model):
             _step(self.weights_, self._squares, np.arange(batch.shape[1]), batch.T @ gradient, share * self.rate / 2)
 
     def transform(self, rows: Matrix) -> np.ndarray:
-        return unit(self._inputs(as_rows(rows)) @ self.weights_)
+        """The rows' vectors, of length 1."""
+        return unit(self._inputs(as_rows(rows, self.projection_ is None)) @ self.weights_)
 
     def _inputs(self, rows: Matrix) -> Matrix:
         return rows if self.projection_ is None else unit(Projection(*self.projection_)(rows))
@@ -108,6 +109,8 @@ class ContrastiveSpace(SharedSpace):
     with a sample of the other side's training vectors, less the mean of that. Two added coordinates make the score
     nearly proportional to cos(text, picture) - ``hubness`` * (h(text) + h(picture)).
     """
+
+    _takes_sparse = True
 
     def __init__(
         self,

@@ -13,12 +13,13 @@ from graphdsm.models.base import Matrix, SharedSpace, membership, unit
 from graphdsm.models.kernels import WITH_WIDTH, KernelMap, choose_kernel
 from graphdsm.models.ranking import ranking_measures
 
-GAMMAS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+GAMMAS = (0.1, 0.3, 1.0, 3.0, 10.0)
 RIDGES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
-_START = (2.0, 2.0, 100.0, 1.0)
+_START = (3.0, 3.0, 100.0, 1.0)
 _SEARCH_PICTURES = 1500
 _SEARCH_TEXTS = 3000
-_SEARCH_TOL = 0.02
+_SEARCH_TOL = 0.1
+_NOISE = 0.005
 
 
 class Settings(NamedTuple):
@@ -53,17 +54,19 @@ def canonical_axes(cross: np.ndarray, left: np.ndarray, right: np.ndarray, count
 
 
 def climb(grids: Sequence[Sequence[float]], start: Sequence[float], score: Callable[..., float]) -> list[float]:
-    """Tune one setting after another, last first, stepping along its grid for as long as the score rises."""
+    """Tune one setting after another, last first, stepping along its grid for as long as the score clearly rises."""
     best = [min(grid, key=lambda value: abs(np.log(value / first))) for grid, first in zip(grids, start)]
     score = cache(score)
     for which in reversed(range(len(grids))):
-        grid = sorted(grids[which])
+        grid, first = sorted(grids[which]), best[which]
         for step in (1, -1):
             while 0 <= (place := grid.index(best[which]) + step) < len(grid):
                 trial = [*best[:which], grid[place], *best[which + 1 :]]
-                if score(*trial) <= score(*best):
+                if score(*trial) <= score(*best) + _NOISE * abs(score(*best)):
                     break
                 best = trial
+            if best[which] != first:
+                break
     return best
 
 

@@ -36,7 +36,10 @@ def _compare_histograms(a: np.ndarray, columns: np.ndarray, chi2: bool) -> np.nd
 
 
 def compare(a: np.ndarray, b: np.ndarray, kernel: str) -> np.ndarray:
-    """The linear or intersection kernel itself; for the two others, the distance d in exp(-gamma d)."""
+    """The linear or intersection kernel itself; for the two others, the distance d in exp(-gamma d).
+
+    The chi-squared and intersection kernels compare histograms, so they first scale each row to sum to 1.
+    """
     if kernel not in KERNELS:
         raise InputError(f"There is no kernel {kernel!r}. Choose one of {', '.join(KERNELS)}.")
     if kernel == "linear":
@@ -47,16 +50,18 @@ def compare(a: np.ndarray, b: np.ndarray, kernel: str) -> np.ndarray:
         return np.maximum((a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * (a @ b.T), 0)
     if min(a.min(initial=0), b.min()) < 0:
         raise InputError(f"The {kernel} kernel is for histograms, but some features are negative. Use rbf or linear.")
+    a, b = (rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-20) for rows in (a, b))
     columns = np.ascontiguousarray(b.T)
     blocks = np.array_split(np.ascontiguousarray(a), len(a) // _BLOCK + 1)
     return np.vstack(list(LOCAL.map(lambda block: _compare_histograms(block, columns, kernel == "chi2"), blocks)))
 
 
 def choose_kernel(kernel: str, rows: np.ndarray) -> str:
-    """Resolve "auto": chi-squared for rows that sum to 1, as histograms and topic mixtures do; otherwise RBF."""
+    """Resolve "auto": chi-squared for counts, and for rows that sum to 1 as topic mixtures do; otherwise RBF."""
     if kernel != "auto":
         return kernel
-    return "chi2" if rows.min() >= 0 and np.isclose(np.median(rows.sum(axis=1)), 1, atol=0.01) else "rbf"
+    shares, counts = np.isclose(np.median(rows.sum(axis=1)), 1, atol=0.01), rows.shape[1] > 9 and not (rows % 1).any()
+    return "chi2" if rows.min() >= 0 and (shares or counts) else "rbf"
 
 
 class KernelMap(Model):

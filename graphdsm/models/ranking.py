@@ -27,7 +27,7 @@ def ranking_measures(
     answerable = np.flatnonzero(np.isin(query_classes, item_classes))
     precisions, firsts = [], []
     for block in np.array_split(answerable, min(len(answerable) * len(items) // 2**22 + 1, len(answerable))):
-        relevant = item_classes[np.argsort(-(queries[block] @ items.T), stable=True)] == query_classes[block, None]
+        relevant = item_classes[np.argsort(-(queries[block] @ items.T))] == query_classes[block, None]
         found = relevant.cumsum(axis=1)
         precisions.append((found * relevant) @ (1 / np.arange(1, len(items) + 1)) / found[:, -1])
         firsts.append(relevant.argmax(axis=1) + 1)

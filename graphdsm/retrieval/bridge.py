@@ -11,9 +11,9 @@ from sklearn.preprocessing import normalize
 from graphdsm.features.projection import fit_projection
 from graphdsm.models.base import membership, unit
 
-LOOK_SHARE = 0.3
+LOOK_SHARE = 0.2
 LOOK_SIZE = 48
-DOUBT = 3.0
+DOUBT = 1.5
 
 
 def bridge_vectors(uses: sparse.csr_array, langs: Sequence[str], pictures: np.ndarray) -> sparse.csr_array:

@@ -96,11 +96,11 @@ class Index:
         """The vectors of picture or video files; rows of features, or files of them, if ``align`` was given such."""
         if not len(paths):
             raise InputError("There is no query. Give a text or a picture.")
-        if self._encoder is None:
+        if self.encoder is None:
             rows = [read_array(row).matrix if isinstance(row, str | os.PathLike) else row for row in paths]
             return self.aligner.transform_pictures(np.vstack(rows))
         names = [os.fspath(path) for path in paths]
-        found = self._encoder.transform(Files(), list(dict.fromkeys(names)))
+        found = self.encoder.transform(Files(), list(dict.fromkeys(names)))
         if found.skipped:
             raise InputError(next(iter(found.skipped.values())))
         if found.featureless:
@@ -162,7 +162,8 @@ class Index:
         return captions
 
     @cached_property
-    def _encoder(self) -> Any:
+    def encoder(self) -> Any:
+        """The fitted picture encoder; None if ``align`` was given rows of features."""
         from graphdsm.features.pictures import restore_encoder
 
         bundle = self.net.store.attachment(ENCODER)
@@ -171,9 +172,9 @@ class Index:
     def _features(self, among: Images) -> PictureFeatures:
         from graphdsm.retrieval.pairs import own_features
 
-        if self._encoder is not None and not isinstance(among, tuple):
+        if self.encoder is not None and not isinstance(among, tuple):
             with Pictures(among) as pictures:
-                return self._encoder.transform(pictures, pictures.names)
+                return self.encoder.transform(pictures, pictures.names)
         if isinstance(among, tuple):
             return own_features(*among)
         if Path(among).is_dir():
@@ -237,7 +238,7 @@ def search(
     """
     if text is not None and not isinstance(text, str):
         raise InputError("search takes one text. For a list of them, use graphdsm.retrieval.search_many.")
-    texts, images = (None if query is None else [query] for query in (text, image))
+    texts, images = None if text is None else [text], None if image is None else [image]
     found = search_many(net, texts, images, lang, to, among, documents, n)
     if len(found) > 1:
         raise InputError(f"The query has {len(found):,} rows of features. Give one.")

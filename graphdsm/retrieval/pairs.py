@@ -102,7 +102,8 @@ class Pairs:
         rows, whole = list(rows), self.pictures
         used, owners = np.unique(self.owners[rows], return_inverse=True)
         thumbnails = [whole.thumbnails[row] for row in used] if whole.thumbnails else []
-        pictures = PictureFeatures([whole.names[row] for row in used], whole.vectors[used], whole.skipped, thumbnails)
+        names, regions = [whole.names[row] for row in used], None if whole.regions is None else whole.regions[used]
+        pictures = PictureFeatures(names, whole.vectors[used], whole.skipped, thumbnails, regions)
         return Pairs([self.documents[row] for row in rows], self.texts[rows], owners, pictures, self.skipped)
 
     @property

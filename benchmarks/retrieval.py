@@ -1,0 +1,199 @@
+"""Every figure of docs/retrieval.md.
+
+    python benchmarks/retrieval.py DATA [wiki] [folds] [flickr] [paper] [sift] [memory]   # accuracy; all by default
+    python benchmarks/retrieval.py DATA timing                                            # on a quiet machine
+
+DATA holds wiki-crossmodal/, flickr8k/ and multi30k/.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+from sklearn.model_selection import KFold
+from word_links import commonest_nouns, word_links
+
+import graphdsm
+from graphdsm.cli.common import show
+from graphdsm.features.tokens import tokenize
+from graphdsm.loaders import read_documents, read_parallel
+from graphdsm.models.base import unit
+from graphdsm.models.centroids import CentroidSpace
+from graphdsm.models.kcca import KernelCCA
+from graphdsm.models.ranking import random_measures, ranking_measures
+from graphdsm.models.supervised import SupervisedSpace
+from graphdsm.retrieval import search_many
+from graphdsm.retrieval.evaluation import evaluate_search
+
+DINO = "facebook/dinov2-small"
+
+
+def wiki_splits(data):
+    """Texts, pictures and classes of the official training and test sets."""
+    folder = data / "wiki-crossmodal"
+    features = loadmat(folder / "raw_features.mat")
+    classes = [np.loadtxt(folder / f"{name}set_txt_img_cat.list", int, usecols=2) for name in ("train", "test")]
+    return [(features[f"T_{part}"], features[f"I_{part}"], kinds) for part, kinds in zip(("tr", "te"), classes)]
+
+
+def both_maps(texts, pictures, classes):
+    by_picture, by_text = (
+        ranking_measures(*sides, classes, classes)["map"] for sides in ((pictures, texts), (texts, pictures))
+    )
+    return {"picture query": by_picture, "text query": by_text, "mean": (by_picture + by_text) / 2}
+
+
+def wiki_maps(train, test):
+    centroids = CentroidSpace().fit(*train[:2])
+    spaces = {
+        "kcca": KernelCCA().fit(*train[:2]),
+        "c2sur before its centroids": centroids.space_,
+        "c2sur": centroids,
+        "supervised": SupervisedSpace().fit(*train[:2], labels=train[2]),
+    }
+    chance = random_measures(test[2], test[2])["map"]
+    maps = {"random": dict.fromkeys(("picture query", "text query", "mean"), chance)}
+    return maps | {name: both_maps(*space.transform(*test[:2]), test[2]) for name, space in spaces.items()}
+
+
+def wiki(data):
+    """wiki-crossmodal, official split, MAP"""
+    show({"method": name, **maps} for name, maps in wiki_maps(*wiki_splits(data)).items())
+
+
+def folds(data):
+    """wiki-crossmodal, 10-fold cross-validation over all pairs, mean MAP"""
+    whole = [np.concatenate(parts) for parts in zip(*wiki_splits(data))]
+    splits = KFold(10, shuffle=True, random_state=0).split(whole[0])
+    runs = [wiki_maps(*([column[rows] for column in whole] for rows in split)) for split in splits]
+    means = {name: [run[name]["mean"] for run in runs] for name in runs[0]}
+    show({"method": name, "mean": np.mean(maps), "deviation": np.std(maps)} for name, maps in means.items())
+
+
+def timing(data):
+    """wiki-crossmodal, seconds to fit"""
+    from cca_zoo.nonparametric import KCCA
+
+    (texts, pictures, _), test = wiki_splits(data)
+    settings = CentroidSpace().fit(texts, pictures).space_.settings_
+    gamma, ridge = ([settings[f"{side}_{name}"] for side in ("text", "picture")] for name in ("gamma", "ridge"))
+
+    def timed(name, model, *views):
+        start = time.perf_counter()
+        model.fit(*views)
+        seconds = time.perf_counter() - start
+        vectors = model.transform(*test[:2]) if len(views) == 2 else map(unit, model.transform(list(test[:2])))
+        return {"model": name, "seconds": seconds, "mean MAP": both_maps(*vectors, test[2])["mean"]}
+
+    widths = [1 / (rows.shape[1] * rows.var(axis=0).mean()) for rows in (texts, pictures)]
+    rows = [
+        timed(
+            "cca-zoo KCCA, RBF, settings given", KCCA(10, kernel="rbf", gamma=widths, shrinkage=0.5), [texts, pictures]
+        ),
+        timed("kernel CCA, settings given", KernelCCA(gamma=gamma, ridge=ridge, cv=0), texts, pictures),
+        timed("c2sur, with its cross-validation", CentroidSpace(), texts, pictures),
+    ]
+    show(row | {"times faster": rows[0]["seconds"] / row["seconds"]} for row in rows)
+
+
+def flickr(data):
+    """flickr8k test through align, search and translate, with DINOv2-small"""
+    folder = data / "flickr8k"
+    train, test = (read_documents(folder / f"{split}.jsonl.gz") for split in ("train", "test"))
+    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(folder / "images.zip") as archive:
+        graphdsm.align(train, folder / "images.zip", image_encoder=DINO).save(Path(scratch) / "net")
+        net, new = graphdsm.open(Path(scratch) / "net"), Path(scratch) / "pictures"
+        new.mkdir()
+        members = {Path(member).name: member for member in archive.namelist()}
+        for name in {row.image for row in test}:
+            (new / name).write_bytes(archive.read(members[name]))
+        show(row for lang in net.nodes.languages for row in recalls(net, test, lang, new))
+        print()
+        show(translations(net, train, read_parallel(data / "multi30k" / "train.jsonl.gz")))
+
+
+def recalls(net, test, lang, new):
+    captions = [row for row in test if row.lang == lang]
+    names = sorted({row.image for row in captions})
+    pictures = search_many(net, [row.text for row in captions], lang=lang, among=new)
+    documents = search_many(net, images=[new / name for name in names], to=lang, documents=captions)
+    for direction, wanted, found in (
+        ("caption to picture", [row.image for row in captions], [[hit.name for hit in hits] for hits in pictures]),
+        ("picture to caption", names, [[hit.image for hit in hits] for hits in documents]),
+    ):
+        shares = {f"R@{k}": 100 * np.mean([own in hits[:k] for own, hits in zip(wanted, found)]) for k in (1, 5, 10)}
+        yield {"lang": lang, "direction": direction, **shares}
+
+
+def translations(net, train, parallel):
+    """Judged by alignments of those multi30k sentences that are training captions in no language."""
+    langs = ("en", "de", "fr")
+    captions = {lang: tokenize([row.text for row in train if row.lang == lang], lang) for lang in langs}
+    sentences = {lang: tokenize([row.get(lang, "") for row in parallel], lang) for lang in langs}
+    seen = {tuple(words) for lang in langs for words in captions[lang]} | {()}
+    unseen = [row for row in zip(*sentences.values()) if seen.isdisjoint(map(tuple, row))]
+    nouns = commonest_nouns(captions["en"])[:300]
+    for place, lang in enumerate(langs[1:], 1):
+        links = word_links([row[0] for row in unseen], [row[place] for row in unseen])
+        counts = [(links[noun], links[noun][net.translate(noun, lang, n=1)[0].word]) for noun in nouns]
+        yield {
+            "to": lang,
+            "sentences": len(unseen),
+            "a tenth of the links": 100 * np.mean([own >= max(all_.total() / 10, 1) for all_, own in counts]),
+            "the commonest link": 100 * np.mean([own == max(all_.values(), default=1) for all_, own in counts]),
+        }
+
+
+def three_languages(data, **options):
+    folder = data / "flickr8k"
+    train, test = (
+        [row for row in read_documents(folder / f"{split}.jsonl.gz") if row.lang in ("en", "de", "es")]
+        for split in ("train", "test")
+    )
+    show(evaluate_search(train, folder / "images.zip", test, **options))
+
+
+def paper(data):
+    """flickr8k test, the paper's recipe: polylingual topics, SIFT histograms, C2SUR"""
+    three_languages(data, preset="paper")
+
+
+def sift(data):
+    """flickr8k test, the defaults, with no pretrained model"""
+    three_languages(data)
+
+
+def memory(data):
+    """Peak memory of `graphdsm align` on flickr8k's 30,000 English training captions"""
+    folder = data / "flickr8k"
+    rows = [row for row in read_documents(folder / "train.jsonl.gz") if row.lang == "en"]
+    with tempfile.TemporaryDirectory() as scratch:
+        documents = Path(scratch) / "documents.jsonl"
+        documents.write_text("\n".join(json.dumps({"image": r.image, "lang": "en", "text": r.text}) for r in rows))
+        for method in ("contrastive", "c2sur"):
+            arguments = ["--documents", documents, "--images", folder / "images.zip", "--image-encoder", DINO]
+            command = [sys.executable, "-m", "graphdsm", "align", Path(scratch) / method, "--method", method]
+            _, status, usage = os.wait4(subprocess.Popen([*command, *arguments], stdout=subprocess.DEVNULL).pid, 0)
+            assert status == 0, "align failed"
+            print(f"{method}: {usage.ru_maxrss / 2**20:.2f} GB, {usage.ru_utime + usage.ru_stime:.0f} CPU seconds")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (memory, wiki, folds, flickr, paper, sift, timing)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=", ".join(parts))
+    given = parser.parse_args()
+    for name in given.parts or list(parts)[:-1]:
+        print(f"\n## {parts[name].__doc__}\n", flush=True)
+        parts[name](given.data)

@@ -1,0 +1,173 @@
+"""search and translate, from Python, the command line, Neo4j and a browser."""
+
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
+
+import graphdsm
+from graphdsm.activation import top_n
+from graphdsm.cli import main
+from graphdsm.errors import InputError, UnknownWordError
+from graphdsm.nodes import Node
+from graphdsm.retrieval import Index, contact_sheet, search_many
+from graphdsm.spaces import Cosine
+
+
+def run(*arguments, status=0):
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return json.loads(result.stdout) if "--json" in arguments else result.output
+
+
+def test_text_in_either_language_finds_new_pictures(net, shapes):
+    assert net.search("BLUE gift", among=shapes.new)[0].name == "blue-gift.png"
+    assert net.search("Gift in gru\u0308n", lang="DE", among=shapes.new)[0].name == "green-poison.png"
+
+
+def test_a_new_picture_finds_documents_old_and_new_and_pictures(net, shapes):
+    picture = shapes.new / "red-ball.png"
+    assert net.search(image=picture)[0].text == "A red ball."
+    assert net.search(image=picture, to="de")[0].text == "Kugel in rot"
+    new = [("x", "en", "my blue gift", "present"), ("y", "en", "the ball is red", "toy")]
+    assert [hit.name for hit in net.search(image=picture, documents=new)] == ["toy", "present"]
+    assert net.search(image=picture, among=shapes.new)[0].name == "red-ball.png"
+
+
+def test_text_finds_documents_in_another_language(net):
+    assert net.search("green gift", to="de")[0].text == "Geschenk in grün"
+
+
+def test_a_video_is_a_query(net, shapes, tmp_path):
+    video = cv2.VideoWriter(str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 5, (64, 64))
+    for number in range(5):
+        video.write(cv2.imread(str(shapes.train / f"blue-poison-{number}.png")))
+    video.release()
+    assert net.search(image=tmp_path / "clip.avi")[0].text == "A blue poison."
+
+
+def test_a_large_n_ranks_everything_in_order(net):
+    scores = [hit.score for hit in net.search("ball", n=1000)]
+    assert len(scores) == 45
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_an_index_gives_a_pictures_own_captions(net):
+    assert Index(net).captions("red-gift-3.png", "de") == ["Geschenk in rot"]
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ({"text": "zorp blorp"}, "No word of 'zorp blorp'"),
+        ({"text": ""}, "No word of"),
+        ({"text": "kugel"}, "Try --lang de"),
+        ({"text": "ball", "lang": "fr"}, "de, en"),
+        ({"text": "ball", "to": "fr"}, "de, en"),
+        ({"text": "ball", "to": "de", "among": "."}, "Choose one side"),
+        ({"text": "ball", "n": 0}, "at least 1"),
+        ({"text": ["ball"]}, "search_many"),
+        ({"image": "absent.png"}, "no picture file"),
+        ({"image": __file__}, "test_search.py"),
+        ({}, "either a text or a picture"),
+    ],
+)
+def test_a_query_that_cannot_be_answered_says_why(net, query, message):
+    with pytest.raises(InputError, match=message):
+        net.search(**query)
+
+
+def test_one_unknown_query_among_many_gets_no_ranking(net):
+    with pytest.warns(UserWarning, match="number 2, 'zorp'"):
+        assert list(map(len, search_many(net, ["ball", "zorp", "gift"], n=2))) == [2, 0, 2]
+
+
+def test_false_friends_translate_apart(net):
+    assert net.translate("gift", "de")[0].word == "geschenk"
+    assert net.translate("Gift", "en", lang="de")[0].word == "poison"
+    stored, computed = net.translate("red", "de", n=3), net.translate("red", "de", n=50)
+    assert [neighbor.rank for neighbor in stored] == [1, 2, 3]
+    assert stored == computed[:3]
+    with pytest.raises(UnknownWordError, match="--lang de"):
+        net.translate("kugel", "de")
+    with pytest.raises(InputError, match="--lang"):
+        net.translate("gift", "en")
+
+
+def test_languages_that_share_no_picture_meet_through_their_looks(arrays):
+    rows = [row for row in arrays.rows if (row[1] == "en") == (row[0][-1] in "012")]
+    net = graphdsm.align(rows, arrays.images)
+    assert [net.translate(word, "de")[0].word for word in ("gift", "ball", "blue")] == ["geschenk", "kugel", "blau"]
+
+
+def test_a_network_with_only_a_word_space_translates_but_does_not_search():
+    net, words = graphdsm.Network(), [Node("word", "dog", "en"), Node("word", "cat", "en"), Node("word", "hund", "de")]
+    net.add_nodes({word: {} for word in words})
+    with pytest.raises(InputError, match="links no languages"):
+        net.translate("dog", "de")
+    space = Cosine(net.nodes.find(words), np.array([[1, 0], [0.9, 0.1], [0.8, 0.6]]))
+    net.add_layer("multilingual", "text", 1, top_n(space, 1), space)
+    assert net.translate("dog", "de") == [("hund", pytest.approx(0.8), 1)]
+    with pytest.raises(InputError, match="graphdsm align"):
+        net.search("dog")
+
+
+def test_neo4j_alone_gives_the_same_answers(net, shapes, neo4j_uri):
+    def answers(net):
+        picture = shapes.new / "red-ball.png"
+        found = net.search("red gift"), net.search(image=picture, to="de"), net.search("ball", among=shapes.new)
+        return (
+            found,
+            net.translate("gift", "de", n=3),
+            net.translate("gift", "de", n=30),
+            contact_sheet(net, {"q": found[0]}),
+        )
+
+    graphdsm.to_neo4j(net)
+    with graphdsm.open(neo4j_uri) as remote:
+        assert answers(remote) == answers(net)
+
+
+def test_the_commands(shapes, tmp_path):
+    folder, inputs = tmp_path / "net", ["--documents", shapes.documents, "--images", shapes.train]
+    assert "90 documents" in run("align", folder, *inputs)
+    assert "--force" in run("align", folder, *inputs, status=1)
+    [hit] = run("search", folder, "red ball", "--among", shapes.new, "-n", 1, "--json")
+    assert (hit["name"], list(hit)) == ("red-ball.png", ["name", "score"])
+    (tmp_path / "queries.txt").write_text("Kugel blau\nGift rot\n")
+    found = run(
+        "search", folder, "--queries", tmp_path / "queries.txt", "--lang", "de", "--among", shapes.new, "--json"
+    )
+    assert [hits[0]["name"] for hits in found] == ["blue-ball.png", "red-poison.png"]
+    assert "Kugel in rot" in run("search", folder, "--image", shapes.new / "red-ball.png", "--to", "de")
+    assert run("translate", folder, "ball", "--to", "de", "--json")[0]["word"] == "kugel"
+    assert "exactly one" in run("search", folder, status=2)
+    assert "recall@3" in run("evaluate-search", *inputs, "--folds", 2, "--at", 3)
+
+
+def test_the_commands_take_the_users_own_features(arrays, tmp_path):
+    (tmp_path / "documents.tsv").write_text("\n".join("\t".join(row[:3]) for row in arrays.rows))
+    np.savez(features := tmp_path / "features.npz", *arrays.images)
+    (tmp_path / "new.tsv").write_text("first\t1\t0\t0\t1\t0\t0\nsecond\t0\t0\t1\t0\t1\t0\n")
+    run("align", tmp_path / "net", "--documents", tmp_path / "documents.tsv", "--image-features", features)
+    found = run(
+        "search", tmp_path / "net", "gift", "--among", tmp_path / "new.tsv", "--sheet", tmp_path / "a.html", "--json"
+    )
+    assert [hit["name"] for hit in found] == ["second", "first"]
+    assert "own picture features" in run("search", tmp_path / "net", "gift", "--among", tmp_path, status=1)
+
+
+def test_the_contact_sheet_shows_pictures_and_keeps_text_as_text(aligned, shapes, tmp_path):
+    query = "red ball <img src=x onerror=alert(1)>"
+    searches = [([query], 3), ([query, "--among", shapes.new], 3), (["--image", shapes.new / "red-ball.png"], 4)]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        for arguments, pictures in searches:
+            run("search", aligned, *arguments, "-n", 3, "--sheet", tmp_path / "sheet.html")
+            page.goto((tmp_path / "sheet.html").as_uri())
+            assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * pictures
+            assert page.inner_text("h2") in map(str, arguments)
