@@ -15,6 +15,7 @@ from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, nam
 from graphdsm.analysis.publishing import write_back
 from graphdsm.analysis.spreading import shares
 from graphdsm.errors import InputError
+from graphdsm.lookup import node_keys
 from graphdsm.network import Network, reads
 from graphdsm.progress import progress
 from graphdsm.workers import LOCAL
@@ -45,7 +46,8 @@ def centrality(
     measures = [measures] if isinstance(measures, str) else list(measures)
     if not measures or set(measures) - set(MEASURES):
         raise InputError(f"Choose measures from {', '.join(MEASURES)}, not {measures}.")
-    ids, weights = linked_layer(net, net.manifest.layer(layer), n, edges)
+    info = net.manifest.layer(layer)
+    ids, weights = linked_layer(net, info, n, edges)
     values = {"degree": in_degrees(weights), "strength": weights.sum(axis=0)}
     if "pagerank" in measures:
         values["pagerank"] = pagerank(weights)
@@ -53,9 +55,9 @@ def centrality(
         sources = sample(len(ids), max(_VISITS // len(ids), 100) if samples is None else samples, generator(seed))
         values["betweenness"], values["closeness"] = path_centralities(weights, sources)
     order = np.argsort(-values[measures[0]], kind="stable")
-    keys, columns = [net.nodes.keys[id] for id in ids[order]], {x: values[x][order].tolist() for x in measures}
-    write_back(net, write, {measure: dict(zip(keys, column)) for measure, column in columns.items()})
-    table = {"word": names(net, ids[order]), "node": keys, **columns}
+    ids, keys, columns = ids[order], node_keys(net.nodes, [info]), {x: values[x][order].tolist() for x in measures}
+    write_back(net, write, ids, columns)
+    table = {"word": names(net, ids), "node": [keys[id] for id in ids], **columns}
     return [dict(zip(table, row)) for row in zip(*table.values())]
 
 

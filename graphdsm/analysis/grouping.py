@@ -11,6 +11,7 @@ from graphdsm.analysis.adjacency import linked_layer, names
 from graphdsm.analysis.frequency import frequencies
 from graphdsm.analysis.partitions import inner_strengths, partition
 from graphdsm.analysis.publishing import write_back
+from graphdsm.lookup import node_keys
 from graphdsm.network import Network, reads
 
 LABEL_WORDS = 3
@@ -35,7 +36,7 @@ class Communities:
     communities: list[Community] = field(repr=False)
     """Largest first."""
     membership: dict[str, int] = field(repr=False)
-    """Each node's community, by the node's name in ``net.graph()``. A node with no edge has none."""
+    """Each node's community, by the node's name in ``layer_graph``. A node with no edge has none."""
 
 
 @reads
@@ -63,9 +64,9 @@ def communities(
     for group, places in enumerate(found.members(typical)):
         members = names(net, ids[places])
         groups.append(Community(group, label(members), len(members), found.stabilities[group], members))
-    membership = {net.nodes.keys[id]: group for id, group in zip(ids.tolist(), found.groups.tolist())}
-    labels = {key: groups[group].label for key, group in membership.items()}
-    write_back(net, write, {"community": membership, "community_label": labels})
+    numbers, keys = found.groups.tolist(), node_keys(net.nodes, [info])
+    write_back(net, write, ids, {"community": numbers, "community_label": [groups[x].label for x in numbers]})
+    membership = {keys[id]: number for id, number in zip(ids.tolist(), numbers)}
     return Communities(info.name, found.modularity, found.agreement, groups, membership)
 
 

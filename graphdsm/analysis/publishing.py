@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from graphdsm.network import Network
 
 
-def write_back(net: Network, where: bool | str, properties: Mapping[str, Mapping[str, Any]]) -> None:
-    """Set properties where the network is loaded, or at the URI ``where``; do nothing for False.
+def write_back(net: Network, where: bool | str, ids: np.ndarray, columns: Mapping[str, Sequence[Any]]) -> None:
+    """Set properties of the nodes where the network is loaded, or at the URI ``where``; do nothing for False.
 
-    Nodes with no value lose the property, so that the results of two runs never mix.
+    All other nodes lose those properties, so that the results of two runs never mix.
     """
     if where:
         from graphdsm.database import write_properties
 
-        cleared = dict.fromkeys(net.nodes.keys)
-        complete = {name: {**cleared, **values} for name, values in properties.items()}
-        write_properties(net, complete, where if isinstance(where, str) else None)
+        cleared, keys = dict.fromkeys(net.nodes.keys), [net.nodes.keys[id] for id in ids.tolist()]
+        properties = {name: cleared | dict(zip(keys, values)) for name, values in columns.items()}
+        write_properties(net, properties, where if isinstance(where, str) else None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, partial
 from itertools import combinations
@@ -31,13 +32,13 @@ def stats(net: Network, layers: Layers = None, n: int = 10, *, samples: int = 51
     graph of ``noise``: any nearest-neighbour graph beats the first, so only the second is evidence of structure.
     """
     chosen, kinds = net.layer_infos(layers or None), np.array(net.nodes.kinds)
-    existing = np.fromiter(net.store.properties(), int)
+    existing = Counter(net.nodes.groups[id] for id in net.store.properties())
     noise = cache(partial(noise_shape, samples=samples, seed=seed))
     matrices, found = {}, {}
     for layer in progress(chosen, "Layers"):
         matrices[layer.name] = layer_matrix(net, layer, n).sign()
         ids, directed = linked(matrices[layer.name])
-        nodes = int(np.isin(kinds[existing], np.unique(kinds[ids]) if len(ids) else "word").sum())
+        nodes = sum(existing[group] for group in layer.among or existing)
         figures: dict[str, Any] = {"nodes": nodes, "isolates": nodes - len(ids), "edges": directed.nnz}
         if len(ids):
             graph = directed.maximum(directed.T)

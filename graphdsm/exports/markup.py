@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape
 import polars as pl
 
 from graphdsm.exports.selection import Selection
+from graphdsm.lookup import sole_language
 from graphdsm.palette import layer_colours
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -109,7 +110,7 @@ class _NodeTable:
                 types.setdefault(key, set()).add(_TYPES.get(type(value), "string"))
         titles = distinct([f"node {key}" if key.lower() in ("id", "label") else key for key in types])
         columns = [(_text(title), _common_type(found)) for title, found in zip(titles, types.values())]
-        ids, places = [_text(key) for key in distinct(nodes.keys)], {key: i for i, key in enumerate(types)}
+        ids, places = [_text(key) for key in distinct(selection.keys)], {key: i for i, key in enumerate(types)}
         rows = (
             (ids[id], _text(nodes.names[id]), [(places[key], _text(value)) for key, value in record.items()])
             for id, record in records.items()
@@ -128,7 +129,9 @@ def _text(value: Any) -> str:
 
 
 def _about(selection: Selection) -> dict[str, str]:
-    return {"build": selection.net.manifest.build, "layers": " ".join(layer.name for layer in selection.layers)}
+    """What ``to_neo4j`` needs to recognise a graph that was read back."""
+    about = {"build": selection.net.manifest.build, "layers": " ".join(layer.name for layer in selection.layers)}
+    return about | ({"lang": lang} if (lang := sole_language(selection.layers)) else {})
 
 
 def _edges(selection: Selection, table: _NodeTable, template: str) -> Iterator[str]:

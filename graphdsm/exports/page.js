@@ -116,7 +116,7 @@ for (const name of ["blurNode", "deselectNode"]) network.on(name, () => (find("a
 document.title = `${data.title} · graphdsm`;
 find("h1").textContent = data.title;
 for (const layer of layers.values()) {
-  layer.box = make("input", { type: "checkbox", checked: true, style: `accent-color: ${layer.colour}` });
+  layer.box = make("input", { type: "checkbox", checked: layer.on, style: `accent-color: ${layer.colour}` });
   const label = make("label", { title: layer.modality });
   label.append(layer.box, make("span", { textContent: layer.name, style: `border-color: ${layer.colour}` }));
   find("#layers").append(label);

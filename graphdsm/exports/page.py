@@ -19,6 +19,7 @@ from graphdsm.analysis.frequency import frequencies
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
 from graphdsm.exports.selection import Names, Selection
+from graphdsm.lookup import sole_language
 from graphdsm.network import Network, reads
 from graphdsm.palette import NODE_COLOURS, layer_colours
 
@@ -74,14 +75,18 @@ def view(
         for layer, block in selection.blocks()
         for source, target, weight, rank in zip(*(column.tolist() for column in block.columns))
     ]
-    drawn = {edge[2] for edge in edges}
-    legend = [{"name": x.name, "modality": x.modality, "colour": colours[x.name]} for x in selection.layers]
+    drawn = [layer for layer in selection.layers if any(edge[2] == layer.name for edge in edges)]
+    # Pictures and translations would crowd out a word's own neighbours, so unless asked for they start switched off.
+    plain = [] if layers else [layer for layer in drawn if sole_language([layer])]
+    legend = [
+        {"name": x.name, "modality": x.modality, "colour": colours[x.name], "on": x in (plain or drawn)} for x in drawn
+    ]
     data = {
         "title": title,
         "centres": centres,
         "radius": radius,
         "kinds": NODE_COLOURS,
-        "layers": [entry for entry in legend if entry["name"] in drawn],
+        "layers": legend,
         "nodes": _nodes(selection, net.nodes.langs[centres[0]]),
         "edges": edges,
     }

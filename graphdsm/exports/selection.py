@@ -12,7 +12,7 @@ import polars as pl
 
 from graphdsm.edges import Edges
 from graphdsm.graph import around
-from graphdsm.lookup import require_words
+from graphdsm.lookup import node_keys, require_words
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network
 from graphdsm.progress import progress
@@ -42,10 +42,16 @@ class Selection:
     @cached_property
     def properties(self) -> dict[int, dict[str, Any]]:
         """Of each node, by id."""
-        store = self.net.store
-        return store.properties(
-            None if self.centres is None else around(store, self.layers, self.n, self.centres, self.radius)
-        )
+        store, nodes, centres = self.net.store, self.net.nodes, self.centres
+        found = store.properties(None if centres is None else around(store, self.layers, self.n, centres, self.radius))
+        groups = {group for layer in self.layers for group in layer.among or nodes.groups}
+        return {id: own for id, own in found.items() if centres is not None or nodes.groups[id] in groups}
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """What the chosen nodes are called, by id; empty for the others."""
+        keys = node_keys(self.net.nodes, self.layers)
+        return [key if id in self.properties else "" for id, key in enumerate(keys)]
 
     def blocks(self) -> Iterator[tuple[LayerInfo, Edges]]:
         ids, chosen = np.fromiter(self.properties, np.int32), np.zeros(len(self.net.nodes), bool)

@@ -20,7 +20,7 @@ def inert(text: str) -> str:
 def write_tsv(selection: Selection, path: Path) -> None:
     modalities = {layer.modality: inert(layer.modality) for layer in selection.layers}
     with path.open("wb") as file:
-        for place, frame in enumerate(selection.frames([inert(key) for key in selection.net.nodes.keys])):
+        for place, frame in enumerate(selection.frames([inert(key) for key in selection.keys])):
             frame = frame.with_columns(pl.col("modality").replace(modalities))
             file.write(frame.write_csv(separator="\t", include_header=not place).encode())
 
@@ -28,7 +28,7 @@ def write_tsv(selection: Selection, path: Path) -> None:
 def write_parquet(selection: Selection, path: Path) -> None:
     """Polars cannot append to a file, so blocks go to files of their own and are streamed from there into one."""
     parts = []
-    for place, frame in enumerate(selection.frames(selection.net.nodes.keys)):
+    for place, frame in enumerate(selection.frames(selection.keys)):
         parts.append(path.with_name(f"{place}.part"))
         frame.write_parquet(parts[-1], compression="lz4", statistics=False)
     pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)

@@ -71,6 +71,17 @@ def test_a_layer_with_no_edges_gives_a_valid_file(drawn, tmp_path, ending):
     assert read_rows(path) == []
 
 
+@pytest.mark.parametrize("ending", FORMATS[:2])
+def test_one_language_s_layers_of_a_mixed_network_name_words_plainly(drawn, tmp_path, ending):
+    net = drawn(one=[("gift", "present", 1)], across=[("poison", Node("word", "gift", "de"), 1)])
+    net.export(path := tmp_path / f"net.{ending}", "one")
+    assert set(read_graph(path)) == set(net.graph(layers="one")) == {"gift", "present", "poison"}
+    assert (
+        set(net.communities("one").membership) == {row["node"] for row in net.centrality("one")} == {"gift", "present"}
+    )
+    assert set(net.communities("across").membership) == {"word:en:poison", "word:de:gift"}
+
+
 def test_no_cell_starts_a_formula(drawn, tmp_path):
     drawn(one=ring(AWKWARD)).export(path := tmp_path / "net.tsv")
     with path.open(encoding="utf-8", newline="") as file:
@@ -101,7 +112,7 @@ def test_nodes_keep_their_kinds_and_properties(drawn, tmp_path, ending):
     document, gift = Node("document", "d1", "de"), Node("word", "gift", "de")
     properties = {document: {"text": "<b>\x01", "label": "art", "x&y": 1}, "gift": {"frequency": 7, "x&y": 0.5}}
     properties[gift] = {"seen": True, "tags": ["a", 1]}
-    drawn(properties, one=[("gift", document, 1)]).export(path := tmp_path / f"net.{ending}")
+    drawn(properties, one=[("gift", document, 1), (gift, document, 1)]).export(path := tmp_path / f"net.{ending}")
     nodes = read_graph(path).nodes
     assert nodes["document:d1"].items() >= {"label": "d1", "node label": "art", "text": "<b>␁", "x&y": 1.0}.items()
     assert nodes["word:en:gift"].items() >= {"kind": "word", "lang": "en", "frequency": 7, "x&y": 0.5}.items()

@@ -73,11 +73,18 @@ def point_at(tab, label):
 
 
 def test_the_page_draws_pictures_and_layer_colours(tab, pets, tmp_path):
-    show(tab, pets, tmp_path / "dog.html", words="dog")
+    show(tab, pets, tmp_path / "dog.html", words="dog", layers=pets.layers)
     assert labels(tab) == {"dog", "leash", "cat", "wolf (de)", "a dog on grass"}
     pixels = np.array(Image.open(io.BytesIO(tab.locator("canvas").screenshot())).convert("RGB"), int)
     for colour in ["#00FF00", "#0000FF", *layer_colours(pets.layers).values()]:
         assert (np.abs(pixels - list(bytes.fromhex(colour[1:]))).max(axis=2) < 30).sum() > 100, colour
+
+
+def test_layers_beyond_one_language_s_words_start_switched_off(tab, pets, tmp_path):
+    show(tab, pets, tmp_path / "dog.html", words="dog")
+    assert labels(tab) == {"dog", "leash", "cat"}
+    tab.get_by_label("visual").check()
+    assert "wolf (de)" in labels(tab)
 
 
 def test_the_controls_choose_what_is_drawn(tab, pets, tmp_path):
@@ -108,7 +115,7 @@ def test_awkward_words_stay_text(tab, drawn, tmp_path):
 
 def test_two_views_show_inline_side_by_side(tab, pets):
     tab.set_content(pets.view("dog")._repr_html_() + pets.view("cat", height=300)._repr_html_())
-    for frame, word, count in zip(tab.frames[1:], ("dog", "cat"), ("6", "3"), strict=True):
+    for frame, word, count in zip(tab.frames[1:], ("dog", "cat"), ("3", "3"), strict=True):
         frame.frame_element().scroll_into_view_if_needed()
         assert frame.wait_for_selector("body[data-drawn]").get_attribute("data-drawn") == count
         assert frame.text_content("h1") == word

@@ -65,7 +65,7 @@ def test_samples_follow_the_seed(themes):
 
 def test_layers_that_are_empty_tiny_or_join_two_kinds(drawn):
     found = drawn(pair=[("a", "b", 1)], empty=[], shows=[("a", Node("image", "a.jpg"), 1)]).stats()["layers"]
-    assert found["empty"] == {"nodes": 2, "isolates": 2, "edges": 0}
+    assert found["empty"] == {"nodes": 3, "isolates": 3, "edges": 0}
     assert (found["pair"]["nodes"], found["pair"]["path_length"], found["pair"]["noise"]["sigma"]) == (2, 1, None)
     assert found["shows"]["hubs"] == {"image:a.jpg": 1}
     assert "noise" not in found["shows"]
