@@ -22,6 +22,7 @@ from graphdsm.database.model import published
 from graphdsm.database.reading import DatabaseStore
 from graphdsm.database.server import Server
 from graphdsm.errors import DatabaseError, InputError
+from graphdsm.lookup import require_words
 from graphdsm.manifest import Manifest
 from graphdsm.network import Location, Network
 
@@ -146,16 +147,16 @@ def write_properties(
 ) -> int:
     """Set node properties, given as ``{property: {node: value}}``, where the network is loaded. None removes one.
 
-    Nodes are named as in ``net.graph()``. A network opened from a URI is written there. Returns the nodes written.
+    A node is a word, or a key such as ``word:de:gift``. A network opened from a URI is written there.
+    Returns how many nodes were written.
     """
     from graphdsm.database.annotating import set_node_properties
 
     by_id: dict[int, dict[str, Any]] = {}
     for name, values in properties.items():
         for key, value in values.items():
-            if key not in net.nodes.by_key:
-                raise InputError(f"{key!r} is not a node of this network. Name nodes as net.graph() does.")
-            by_id.setdefault(net.nodes.by_key[key], {})[name] = value
+            id = net.nodes.by_key[key] if key in net.nodes.by_key else int(require_words(net.store, [key])[0])
+            by_id.setdefault(id, {})[name] = value
     with Database(_login(uri or net, connection)) as db, sole_writer(db):
         store = DatabaseStore(db)
         if store.manifest.build != net.manifest.build:

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
-import numpy as np
 
 from graphdsm.database.graphs import directed_edges, edge_attributes, identity, layer_of, node_attributes
 from graphdsm.database.model import EDGE_KEYS, LABELS, NODE_KEYS
@@ -62,9 +61,9 @@ def _add_nodes(store: DatabaseStore, graph: nx.Graph) -> dict[Any, str]:
     """Write the nodes' attributes, and return the element id of each that is in the database."""
     nodes = store.nodes
     identities = [identity(graph, key) for key in graph]
-    ids = np.array([nodes.by_key.get(key, id) for key, id in zip(graph, nodes.find(identities).tolist())], int)
+    ids = [nodes.by_key.get(key, id) for key, id in zip(graph, nodes.find(identities).tolist())]
     changed, keys = {}, {}
-    for key, node, id in zip(graph, identities, ids.tolist()):
+    for key, node, id in zip(graph, identities, ids):
         if id >= 0:
             own, built = node_attributes(nodes[id], graph.nodes[key]), nodes.properties(id)
             changed[id] = {name: value for name, value in own.items() if built.get(name) != value}
@@ -79,7 +78,7 @@ def _add_nodes(store: DatabaseStore, graph: nx.Graph) -> dict[Any, str]:
     set_node_properties(store, changed)
     query = "MATCH (n:GraphDSM {_load: $load}) RETURN collect(n._id), collect(elementId(n))"
     elements = dict(zip(*store.db.write(query, load=store.load)[0]))
-    return keys | {key: elements[id] for key, id in zip(graph, ids.tolist()) if id in elements}
+    return keys | {key: elements[id] for key, id in zip(graph, ids) if id in elements}
 
 
 def _write(store: DatabaseStore, clause: str, rows: list[dict[str, Any]]) -> int:

@@ -84,15 +84,27 @@ class Database:
                 telemetry_disabled=True,
             )
             self.close = weakref.finalize(self, self.driver.close)
-            # The acquisition timeout also ends the wait for a port that accepts but never speaks.
-            with self.driver.session(database=self.login.database, connection_acquisition_timeout=3.5) as session:
-                session.run("RETURN 1").consume()
+        self.ping()
 
     def __enter__(self) -> Database:
         return self
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def ping(self) -> None:
+        """Fail at once, with no retry, unless the database answers."""
+        self.last_write()
+
+    def last_write(self) -> list[str]:
+        """The bookmark of the last committed write. It outlives restarts."""
+        # The acquisition timeout also ends the wait for a port that accepts but never speaks.
+        with (
+            self.explained(),
+            self.driver.session(database=self.login.database, connection_acquisition_timeout=3.5) as session,
+        ):
+            session.run("RETURN 1").consume()
+            return sorted(session.last_bookmarks().raw_values)
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self._execute(query, parameters, neo4j.RoutingControl.READ)
@@ -129,6 +141,8 @@ class Database:
                 cure = "Set NEO4J_USERNAME and NEO4J_PASSWORD; `graphdsm db env` prints the local server's."
             elif code.endswith("DatabaseNotFound"):
                 problem, cure = f"has no database named {self.login.database}", "Check NEO4J_DATABASE."
+            elif code.endswith(("DatabaseUnavailable", "Transaction.Terminated", "LockClientStopped")):
+                problem, cure = "has stopped, or has ended the work", "Check that it is running, then try again."
             elif "Memory" in code:
                 problem, cure = "ran out of memory", "Give it a larger heap, or ask for less with -n or --layer."
             else:

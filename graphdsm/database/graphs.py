@@ -43,6 +43,9 @@ def graph_cargo(graph: nx.Graph) -> Cargo:
     layers, edges, attributes = {}, {}, {}
     for name in sorted(rows):
         layers[name], edges[name], attributes[name] = _layer(name, rows[name], graph)
+    if not layers:
+        layers[DEFAULT_LAYER] = LayerInfo(DEFAULT_LAYER, DEFAULT_LAYER, 1, 0)
+        edges[DEFAULT_LAYER] = Edges.of([], [], [], [])
     attributes = {name: found for name, found in attributes.items() if any(found)}
     content = [json.dumps([nodes.to_bundle(), attributes, list(layers)]).encode()]
     lang = "en" if "en" in nodes.languages else min(nodes.languages, default="")
@@ -50,7 +53,7 @@ def graph_cargo(graph: nx.Graph) -> Cargo:
     manifest = LoadedManifest(
         build=digest(content + [column.tobytes() for layer in edges.values() for column in layer.columns]),
         layers=layers,
-        default_layer="fused" if "fused" in layers else min(layers, default=""),
+        default_layer="fused" if "fused" in layers else min(layers),
         lang=lang,
         spelling=Spelling() if usual else Spelling(None, lower=False),
     )
@@ -60,9 +63,11 @@ def graph_cargo(graph: nx.Graph) -> Cargo:
 def identity(graph: nx.Graph, key: Hashable) -> Node:
     """A node of a graph that graphdsm made says what it is; any other is a word, named by its key."""
     data = graph.nodes[key]
-    if "build" in graph.graph and data.get("kind") in LABELS and isinstance(data.get("name"), str):
+    if "build" not in graph.graph:
+        return Node("word", str(key))
+    if isinstance(data.get("name"), str) and str(data.get("kind")) in LABELS:
         return Node(data["kind"], data["name"], data.get("lang", ""))
-    return Node("word", str(key))
+    return Node("word", str(key), graph.graph.get("lang", ""))
 
 
 def node_attributes(node: Node, data: Mapping[Any, Any]) -> dict[str, Any]:

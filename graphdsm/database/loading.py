@@ -50,6 +50,7 @@ def load_cargo(db: Database, cargo: Cargo, replace: bool = False, force: bool = 
             publish(db, load, cargo, contents)
         except BaseException:
             with suppress(DatabaseError):  # If the server has gone, the next load clears up.
+                db.ping()
                 delete_loads(db, keeping=published_load(db))
             raise
         if old:

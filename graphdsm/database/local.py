@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from graphdsm.database import offline
+from graphdsm.database.additions import protect_additions
 from graphdsm.database.browser import unpack_browser
 from graphdsm.database.cargo import Cargo
 from graphdsm.database.connection import Database, Login
 from graphdsm.database.loading import complete, load_cargo, new_load, publish
-from graphdsm.database.model import OUR_LABELS, published
+from graphdsm.database.model import INDEXES, OUR_LABELS, published
 from graphdsm.database.server import Run, Server, write_private
 from graphdsm.errors import DatabaseError
 from graphdsm.manifest import Manifest
@@ -36,24 +37,22 @@ def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: boo
     run = resume(server, data)
     try:
         with Database(Login.local(server, run)) as db:
-            held = published(db)
-            if held:
-                untouched = last_write(db) == _receipt(server, data).get("last_write")
-            else:
-                untouched = not db.read(f"MATCH (n) WHERE NOT n:{OUR_LABELS} RETURN 1 LIMIT 1")
-            if held and held.manifest.build == cargo.manifest.build and not replace:
-                same = _depths(held.manifest) == _depths(cargo.manifest)
-                if same or not (exactly or untouched):
+            if held := published(db):
+                touched = db.last_write() != _receipt(server, data).get("last_write")
+                same_part = _depths(held.manifest) == _depths(cargo.manifest) or (touched and not exactly)
+                if held.manifest.build == cargo.manifest.build and same_part and not replace:
                     return run
-            if held and not untouched and not replace:
-                raise DatabaseError(
-                    f"The local database holds another version of {source}, and has been written to since that was "
-                    "loaded. Load this one with --replace, or serve the old one with `graphdsm db start` alone."
-                )
-            if not (untouched and offline.worthwhile(cargo)):
-                load_cargo(db, cargo, replace=True, force=force or untouched)
-                _write_receipt(server, data, source, cargo, last_write(db) if untouched else None)
+                if touched and not replace:
+                    raise DatabaseError(
+                        f"The local database holds another version of {source}, and has been written to since that "
+                        "was loaded. Load this one with --replace, or serve the old one with `graphdsm db start` alone."
+                    )
+            if _has_own(db) or not offline.worthwhile(cargo):
+                load_cargo(db, cargo, replace=True, force=force)
+                _sign(server, data, source, db)
                 return run
+            if held and touched and not force:
+                protect_additions(db, held, "Replacing")
     except DatabaseError:
         if not was_running:
             server.stop()
@@ -74,9 +73,9 @@ def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
     """Load into a new data folder. It takes the place of the old one only once the import has succeeded."""
     load = new_load() if offline.worthwhile(cargo) else None
     if load:
+        server.stop()
         try:
             offline.import_graph(server, f".{load}", load, cargo)
-            server.stop()
             with suppress(FileNotFoundError):
                 server.data(data).rename(server.data(f".{load}-old"))
             server.data(f".{load}").rename(server.data(data))
@@ -89,7 +88,7 @@ def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
             publish(db, load, cargo, complete(db, load, cargo))
         else:
             load_cargo(db, cargo)
-        _write_receipt(server, data, source, cargo, last_write(db))
+        _sign(server, data, source, db)
     return run
 
 
@@ -112,11 +111,10 @@ def _depths(manifest: Manifest) -> dict[str, int]:
     return {name: info.depth for name, info in manifest.layers.items()}
 
 
-def last_write(db: Database) -> list[str]:
-    """A bookmark names the database's last committed write, and outlives restarts."""
-    with db.explained(), db.driver.session(database=db.login.database) as session:
-        session.run("RETURN 1").consume()
-        return sorted(session.last_bookmarks().raw_values)
+def _has_own(db: Database) -> bool:
+    """Whether the user has nodes or indexes here, which a new import would not carry over."""
+    indexes = "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' AND NOT name IN $ours"
+    return bool(db.read(f"MATCH (n) WHERE NOT n:{OUR_LABELS} RETURN 1 LIMIT 1") or db.read(indexes, ours=list(INDEXES)))
 
 
 def _receipt(server: Server, data: str) -> dict[str, Any]:
@@ -127,8 +125,10 @@ def _receipt(server: Server, data: str) -> dict[str, Any]:
         return {}
 
 
-def _write_receipt(server: Server, data: str, source: str, cargo: Cargo, bookmark: list[str] | None) -> None:
-    _save_receipt(server, data, {"source": source, "build": cargo.manifest.build, "last_write": bookmark})
+def _sign(server: Server, data: str, source: str, db: Database) -> None:
+    held, bookmark = published(db), db.last_write()
+    build = held and held.manifest.build
+    _save_receipt(server, data, {"source": source, "build": build, "last_write": None if _has_own(db) else bookmark})
 
 
 def _save_receipt(server: Server, data: str, receipt: dict[str, Any]) -> None:

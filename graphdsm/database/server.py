@@ -252,8 +252,11 @@ def write_private(path: Path, text: str) -> None:
 
 
 def _memory_share(most: int) -> int:
-    """A quarter of the machine's memory in megabytes, up to a limit."""
-    return min(most, int(psutil.virtual_memory().total) // 4 // 2**20)
+    """A quarter of the machine's memory, or of its container's, in megabytes, up to a limit."""
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(most, total // 4 // 2**20)
 
 
 def _free_ports(wanted: tuple[int, int]) -> list[int]:
