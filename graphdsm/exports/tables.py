@@ -28,7 +28,10 @@ def write_tsv(selection: Selection, path: Path) -> None:
 def write_parquet(selection: Selection, path: Path) -> None:
     """Polars cannot append to a file, so blocks go to files of their own and are streamed from there into one."""
     parts = []
-    for place, frame in enumerate(selection.frames(selection.keys)):
-        parts.append(path.with_name(f"{place}.part"))
-        frame.write_parquet(parts[-1], compression="lz4", statistics=False)
-    pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
+    try:
+        for place, frame in enumerate(selection.frames(selection.keys)):
+            parts.append(path.with_name(f"{place}.part"))
+            frame.write_parquet(parts[-1], compression="lz4", statistics=False)
+        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
+    except pl.exceptions.ComputeError as error:  # Polars reports a full disk so.
+        raise OSError(str(error).rpartition("IO error: ")[2]) from error

@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -142,6 +144,16 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(themes, tmp_
         themes.export(path, force=True)
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("ending", ["tsv", "parquet"])
+def test_a_write_that_fails_gives_one_message(themes_folder, tmp_path, ending):
+    script = "import resource, graphdsm.cli as c; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); c.main()"
+    arguments = [sys.executable, "-B", "-c", script, "export", themes_folder, tmp_path / f"net.{ending}"]
+    result = subprocess.run(arguments, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert re.fullmatch(r"Error: Cannot write .*File too large.*\n", result.stderr)
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_bad_places_are_named(themes, tmp_path):
