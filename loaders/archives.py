@@ -73,7 +73,7 @@ class Archive:
         )
 
     def _add(self, name: str, member: Any, size: int) -> None:
-        steps = parts(name.encode(errors="backslashreplace").decode())
+        steps = parts(name.encode(errors="surrogateescape").decode(errors="replace"))
         if steps and not any(map(_hidden, steps)):
             name = "/".join(steps)
             self._members[name], self.sizes[name] = member, size
