@@ -3,9 +3,9 @@
 // :param lang => null
 // :param layer => "fused"
 // :param n => 10
-MATCH (layer:GraphDSMLayer {name: toLower($layer)})
-WITH toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 MATCH (w:Word {name: $word}) WHERE ($lang IS NULL OR w.lang = $lang)
+MATCH (layer:GraphDSMLayer {name: toLower($layer)})
+WITH w, toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 WITH kind, deepest, [w] + [(w)-[r]->(v) WHERE type(r) = kind AND r.rank <= deepest | v] AS members
 UNWIND members AS a
 MATCH (a)-[r]->(b) WHERE type(r) = kind AND b IN members AND r.rank <= deepest

@@ -6,9 +6,9 @@
 // :param layer => "fused"
 // :param n => 50
 // :param limit => 5
-MATCH (layer:GraphDSMLayer {name: toLower($layer)})
-WITH toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 MATCH (w:Word {name: $word}) WHERE ($lang IS NULL OR w.lang = $lang)
+MATCH (layer:GraphDSMLayer {name: toLower($layer)})
+WITH w, toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 MATCH (v:Word {name: $other}) WHERE v <> w AND ($lang IS NULL OR v.lang = $lang)
 MATCH path = allShortestPaths((w)-[*..10]->(v))
 WHERE all(r IN relationships(path) WHERE type(r) = kind AND r.rank <= deepest)

@@ -4,9 +4,9 @@
 // :param other => "cat"
 // :param layer => "fused"
 // :param n => 50
-MATCH (layer:GraphDSMLayer {name: toLower($layer)})
-WITH toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 MATCH (w:Word) WHERE w.name IN [$word, $other] AND ($lang IS NULL OR w.lang = $lang)
+MATCH (layer:GraphDSMLayer {name: toLower($layer)})
+WITH w, toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
 MATCH (w)-[e]->(v) WHERE type(e) = kind AND e.rank <= deepest
 WITH v, collect(CASE w.name WHEN $word THEN e END)[0] AS r, collect(CASE w.name WHEN $other THEN e END)[0] AS s
 WHERE r IS NOT NULL AND s IS NOT NULL

@@ -9,7 +9,6 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from graphdsm.cypher import shipped_queries
-from graphdsm.database.jars import fetch_jars
 from graphdsm.database.model import LABELS
 from graphdsm.database.queries import applicable, suited
 from graphdsm.database.server import Run, Server
@@ -81,7 +80,7 @@ def write_browser_files(store: Store, folder: Path) -> list[Path]:
 
 def unpack_browser(server: Server) -> None:
     """Give a server its own copy of Browser's files, to which the style and the guide can be added."""
-    for jar in fetch_jars(server.release.jars).glob("*-neo4j-browser-*.jar"):
+    for jar in server.jars.glob("*-neo4j-browser-*.jar"):
         done = server.site.parent / jar.stem
         if not done.exists():
             shutil.rmtree(server.site.parent, ignore_errors=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -57,8 +57,10 @@ def suited(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, An
         values[key] = store.nodes.names[id] if id >= 0 else given[key]
     if missing := [key for key in _WORDS if key in query.examples and key not in given]:
         layers = [values[key].lower() for key in _LAYERS if key in query.examples] + [_NEEDS.get(query.name, "")]
-        examples = [word for word in _words(store, layers, lang, query) if word not in map(values.get, given)]
-        values |= dict(zip(missing, examples))
+        taken, examples = [values[key] for key in given.keys() & _WORDS], _words(store, layers, lang, query)
+        for key in missing:
+            values[key] = next((word for word in examples if word not in taken), values[key])
+            taken.append(values[key])
     if "image" in query.examples and "image" not in given and len(images := store.nodes.ids("image")):
         values["image"] = store.nodes.names[images[0]]
     return {key: values[key] for key in query.examples}
@@ -120,21 +122,20 @@ def _layers(manifest: Manifest, given: Mapping[str, Any]) -> dict[str, str]:
     return {"layer": manifest.default_layer, "first": first, "second": best("visual", [first])}
 
 
-def _words(store: Store, layers: list[str], lang: str, query: Query) -> list[str]:
+def _words(store: Store, layers: list[str], lang: str, query: Query) -> Iterator[str]:
     """Words that have neighbours in all the layers: the query's own examples, then common, but not the commonest."""
     nodes = store.nodes
-    ids = nodes.ids("word", lang).tolist()
-    counts = nodes.columns.get("frequency", [0] * len(nodes))
-    common = sorted(ids, key=lambda id: -counts[id] if isinstance(counts[id], int) else 0)
-    telling = [id for id in common[min(len(common) // 20, 300) :] if len(nodes.names[id]) > 3]
-    examples = find_words(store, [query.examples[key] for key in _WORDS if key in query.examples], lang)
-    candidates = np.array(list(dict.fromkeys([*examples[examples >= 0], *telling, *common])), int)
-    found: list[str] = []
-    for start in range(0, len(candidates), 100):
-        batch = candidates[start : start + 100]
+
+    def linked(ids: np.ndarray) -> list[str]:
         for layer in set(layers) & store.manifest.layers.keys():
-            batch = batch[np.isin(batch, store.edges(layer, np.sort(batch), 1).source)]
-        found += [nodes.names[id] for id in batch]
-        if len(found) > 2:
-            break
-    return found[:3] or [nodes.names[id] for id in candidates[:3]]
+            ids = ids[np.isin(ids, store.edges(layer, np.unique(ids), 1).source)]
+        return [nodes.names[id] for id in ids]
+
+    examples = find_words(store, [query.examples[key] for key in _WORDS if key in query.examples], lang)
+    yield from linked(examples[examples >= 0])
+    ids, counts = nodes.ids("word", lang), nodes.columns.get("frequency", [0] * len(nodes))
+    ids = ids[np.argsort([-counts[id] if isinstance(counts[id], int) else 0 for id in ids.tolist()], kind="stable")]
+    ids = np.roll(ids, -min(len(ids) // 20, 300))
+    for batch in np.split(ids, 10 * 2 ** np.arange(len(ids).bit_length())):
+        yield from sorted(linked(batch), key=lambda word: len(word) < 4)
+    yield from (nodes.names[id] for id in ids)

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import psutil
@@ -83,6 +84,10 @@ class Server:
         """The files served under /browser/."""
         return self.folder / "site" / "browser"
 
+    @cached_property
+    def jars(self) -> Path:
+        return fetch_jars(self.release.jars)
+
     def data(self, name: str) -> Path:
         return self.folder / "networks" / name
 
@@ -144,8 +149,8 @@ class Server:
 
     def java(self, arguments: list[str], log: Path, detached: bool = False) -> subprocess.Popen[bytes]:
         """Start Java on Neo4j's jars and this folder's settings, whatever other Neo4j the user has installed."""
-        java, jars = find_java(self.release.java), fetch_jars(self.release.jars)
-        class_path = os.pathsep.join([str(self.site.parent), str(jars / "*")])
+        java = find_java(self.release.java)
+        class_path = os.pathsep.join([str(self.site.parent), str(self.jars / "*")])
         environment = {key: value for key, value in os.environ.items() if not key.startswith("NEO4J_")}
         environment |= {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")}
         log.parent.mkdir(exist_ok=True)
@@ -186,7 +191,8 @@ class Server:
                 f"connect-src 'self' ws://127.0.0.1:{bolt} http://127.0.0.1:{bolt} {site}"
             ),
             "browser.post_connect_cmd": (
-                f"config autoComplete: false; style {site}/browser/graphdsm.grass; play {site}/browser/guide.html"
+                f"config autoComplete: false; style {site}/browser/graphdsm.grass; clear; "
+                f"play {site}/browser/guide.html"
             ),
             **self.release.settings,
         }

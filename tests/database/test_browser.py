@@ -50,7 +50,7 @@ def test_the_link_draws_a_styled_graph_and_the_guide_runs(local_home, net, page,
     expect(frame.locator("g.node")).to_have_count(len(neighbors) + 1)
     expect(frame.locator("g.relationship")).to_have_count(10)
     colours = layer_colours(net.layers)
-    fills = frame.locator("g.relationship path.outline").evaluate_all("all => all.map(x => x.getAttribute('fill'))")
+    fills = frame.locator("g.relationship path.b-outline").evaluate_all("all => all.map(x => x.getAttribute('fill'))")
     assert sorted(fills) == sorted([colours["glove"], colours["visual"]] * 5)
     captions = {"".join(text.split()) for text in frame.locator("g.node").all_text_contents()}
     assert {"r&d#1", *(x for x in neighbors if x.isalpha())} <= captions

@@ -1,0 +1,143 @@
+"""Loading Neo4j, beside batched UNWIND with MERGE, and the time of each query about one word or pair.
+
+    python benchmarks/neo4j_load.py [--edges 10000000] [--part 0.1] [--network NET]
+
+The network is built from random vectors unless one is given. Both Bolt routes load the same part of it, the nearest
+neighbours of every word, into the same warm server; the peer's time for the whole is scaled from that part, which
+flatters it, since MERGE slows as nodes gain edges. graphdsm's times include the features, which the peer leaves out,
+and on the local server they run from an empty folder until a query answers.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import graphdsm
+from graphdsm import database
+from graphdsm.cli.common import show
+from graphdsm.cypher import shipped_queries
+from graphdsm.database.connection import Database, Login
+from graphdsm.database.jars import fetch_jars
+from graphdsm.database.queries import applicable, suited
+from graphdsm.database.server import Server
+
+DEPTH = 150
+MERGE = """
+UNWIND $rows AS row
+MATCH (a:Peer {{name: row.source}}) MATCH (b:Peer {{name: row.target}})
+MERGE (a)-[r:`{}`]->(b) SET r.modality = row.modality, r.weight = row.weight, r.rank = row.rank
+"""
+
+
+def random_network(edges: int) -> graphdsm.Network:
+    """Three layers, the third fused from two sets of 100-dimensional vectors that partly agree."""
+    rng = np.random.default_rng(0)
+    words = [f"word{i}" for i in range(-(-edges // (3 * DEPTH)))]
+    meaning = rng.normal(size=(len(words), 20)) @ rng.normal(size=(20, 100))
+    vectors = {name: (words, meaning + 3 * rng.normal(size=meaning.shape)) for name in ("glove", "visual")}
+    return graphdsm.build(vectors=vectors, n=DEPTH)
+
+
+def merge(db: Database, net: graphdsm.Network, n: int) -> None:
+    """The usual way: 10,000 dicts a transaction, with the ends found through a uniqueness constraint."""
+    names = net.nodes.keys
+    db.write("CREATE CONSTRAINT peer IF NOT EXISTS FOR (n:Peer) REQUIRE n.name IS UNIQUE")
+    for start in range(0, len(names), 10_000):
+        db.write("UNWIND $names AS name MERGE (:Peer {name: name})", names=names[start : start + 10_000])
+    for info in net.manifest.layers.values():
+        edges = net.store.edges(info.name, None, info.max_rank(n))
+        for start in range(0, len(edges), 10_000):
+            rows = [
+                {"source": names[a], "target": names[b], "modality": info.modality, "weight": weight, "rank": rank}
+                for a, b, weight, rank in zip(*(column.tolist() for column in edges[start : start + 10_000].columns))
+            ]
+            db.write(MERGE.format(info.name.upper()), rows=rows)
+
+
+def totals(db: Database, label: str) -> tuple[int, int, float]:
+    count, ranks, weight = db.read(f"MATCH (:{label})-[r]->() RETURN count(r), sum(r.rank), sum(r.weight)")[0]
+    return count, ranks, round(weight, 2)
+
+
+def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    start = time.perf_counter()
+    work(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def over_bolt(net: graphdsm.Network, n: int) -> tuple[int, float, float]:
+    """The edges in the part, the peer's seconds and ours, after both have warmed the server."""
+    with (server := Server()).locked():
+        server.launch("bolt")
+    with Database(Login.find()) as db:
+        warm_up = max(1, 200_000 // (len(net.nodes) * len(net.layers)))
+        merge(db, net, warm_up)
+        graphdsm.to_neo4j(net, n=warm_up)
+        database.drop()
+        with db.driver.session() as session:
+            session.run("MATCH (n:Peer) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+        theirs, ours = seconds(merge, db, net, n), seconds(graphdsm.to_neo4j, net, n=n)
+        found = totals(db, "Peer")
+        assert found == totals(db, "GraphDSM")
+    server.stop()
+    return found[0], theirs, ours
+
+
+def query_times(net: graphdsm.Network) -> list[dict[str, Any]]:
+    """Milliseconds from Python, for 40 random words, after 100 others."""
+    words = [net.nodes.names[id] for id in net.nodes.ids("word", net.manifest.lang)]
+    database.write_properties(net, {"community": {word: i % 100 for i, word in enumerate(words)}})
+    pairs, rows = np.random.default_rng(0).choice(words, (140, 2)).tolist(), []
+    with Database(Login.find()) as db:
+        # Counting also brings the store into the page cache.
+        assert totals(db, "GraphDSM")[0] == sum(info.edges for info in net.manifest.layers.values())
+        for query in shipped_queries().values():
+            if "word" in query.examples and applicable(net.store, query):
+                values = suited(net.store, query, {})
+                times = [1000 * seconds(db.read, query.text, **values | {"word": a, "other": b}) for a, b in pairs][
+                    100:
+                ]
+                rows.append({"query": query.name, "median ms": statistics.median(times), "slowest ms": max(times)})
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--edges", type=int, default=10_000_000)
+    parser.add_argument("--part", type=float, default=0.1, help="the share of the edges that is loaded over Bolt")
+    parser.add_argument("--network", help="a network's folder, in place of the random one")
+    arguments = parser.parse_args()
+    net = graphdsm.open(arguments.network) if arguments.network else random_network(arguments.edges)
+    edges = sum(info.edges for info in net.manifest.layers.values())
+    jars = fetch_jars()
+    with tempfile.TemporaryDirectory() as home:
+        shutil.copytree(jars, Path(home, "cache", "neo4j", jars.name))
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            del os.environ[name]
+        os.environ["GRAPHDSM_HOME"] = home
+        try:
+            part, theirs, ours = over_bolt(net, max(1, round(arguments.part * net.manifest.layer().depth)))
+            local = seconds(lambda: database.run_query("neighbors", database.start(net).uri))
+            routes = [("over Bolt", part, theirs, ours), ("local server", edges, theirs * edges / part, local)]
+            show(
+                {"route": route, "edges": count, "MERGE s": peer, "graphdsm s": own, "times as fast": peer / own}
+                for route, count, peer, own in routes
+            )
+            print()
+            show(query_times(net))
+        finally:
+            database.stop()
+
+
+if __name__ == "__main__":
+    main()
