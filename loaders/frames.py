@@ -68,7 +68,9 @@ def _picture_frames(data: bytes, name: str, max_side: int | None) -> list[np.nda
             if image.width * image.height > limits.PICTURE_PIXELS:
                 raise _too_large(name)
             image.load()
-            frames.append(_as_array(ImageOps.exif_transpose(image), max_side))
+            frame = image.copy() if count > 1 else image
+            ImageOps.exif_transpose(frame, in_place=True)
+            frames.append(_as_array(frame, max_side))
         return frames
 
 
