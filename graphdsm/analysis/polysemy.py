@@ -16,7 +16,7 @@ from graphdsm.lookup import require_words
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network, reads
 
-USUAL_N = 300
+USUAL_N = 200
 """The nearest hundred or so often all belong to the commonest sense."""
 LEAST_SHARE = 0.04
 
@@ -38,6 +38,7 @@ def senses(
     layer: str | None = None,
     n: int | None = None,
     *,
+    select: str | None = None,
     resolution: float = 0.5,
     runs: int = 5,
     seed: int = 0,
@@ -45,12 +46,16 @@ def senses(
 ) -> list[Sense]:
     """The communities among a word's n neighbours, largest share first. Those with under 4% are left out.
 
-    n defaults to 300 or a tenth of the network, whichever is less, but at least all that is stored. Neighbours beyond
+    Neighbours come from ``select`` and the edges among them from ``layer``. ``select`` defaults to ``layer`` if that
+    is given, and else to ``cooc``, where rare senses leave more trace than in layers that average a word's contexts.
+    n defaults to 200 or a tenth of the network, whichever is less, but at least all that is stored. Neighbours beyond
     the stored depth are scored from the features. A higher ``resolution`` draws finer distinctions.
     """
-    info = net.manifest.layer(layer)
-    n = max(min(USUAL_N, len(net.nodes) // 10), info.depth) if n is None else n
-    spokes = _neighbours(net, info, require_words(net.store, [word], lang), n)
+    info, centre = net.manifest.layer(layer), require_words(net.store, [word], lang)
+    cooccurs = layer is None and "cooc" in net.layers and len(net.store.edges("cooc", centre, 1))
+    source = net.manifest.layer(select or ("cooc" if cooccurs else info.name))
+    n = max(min(USUAL_N, len(net.nodes) // 10), source.depth) if n is None else n
+    spokes = _neighbours(net, source, centre, n)
     pull = matrix(spokes, len(net.nodes)).sum(axis=0)
     ids = np.flatnonzero(pull)
     ties = _strongest(layer_matrix(net, info, None, ids=ids)[ids][:, ids], max(len(ids) // 5, 5))

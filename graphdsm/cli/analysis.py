@@ -150,8 +150,9 @@ def centrality(location: str, top: int | None, as_json: bool, **options: Any) ->
 @click.command()
 @net_argument
 @click.argument("word")
-@layer_option
-@click.option("-n", type=COUNT, help="How many neighbours to group.  [default: 300; fewer in a small network]")
+@click.option("--layer", metavar="LAYER", help="Where edges among neighbours come from.  [default: the default layer]")
+@click.option("--select", metavar="LAYER", help="Where neighbours come from.  [default: --layer if given, else cooc]")
+@click.option("-n", type=COUNT, help="How many neighbours to group.  [default: 200; fewer in a small network]")
 @_leiden_options(0.5)
 @lang_option
 @json_option

@@ -23,12 +23,14 @@ from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, n
 def export(location: str, as_json: bool, **options: Any) -> None:
     """Write a network for Gephi, a table or a web page.
 
-    The format follows FILE's ending: .graphml or .gexf for Gephi, .tsv or .parquet for an edge list, or .html for an
-    interactive page of a word's neighbourhood that needs no connection.
+    The format follows FILE's ending: .graphml or .gexf for Gephi, .tsv or .parquet for an edge list, .html for an
+    interactive page of a word's neighbourhood that needs no connection, or .vec or .bin for one layer's vectors in
+    word2vec's formats.
     """
     with graphdsm.open(location) as net:
         written = net.export(**options)
     if as_json:
         show_json(written._asdict())
     else:
-        note(f"Wrote {written.nodes:,} nodes and {written.edges:,} edges to {written.path}.")
+        edges = f" and {written.edges:,} edges" if written.edges else ""
+        note(f"Wrote {written.nodes:,} nodes{edges} to {written.path}.")

@@ -14,6 +14,7 @@ from graphdsm.exports.markup import write_gexf, write_graphml
 from graphdsm.exports.page import view
 from graphdsm.exports.selection import Names, Selection
 from graphdsm.exports.tables import write_parquet, write_tsv
+from graphdsm.exports.vectors import SUFFIXES, write_word2vec
 from graphdsm.network import Location, Network
 
 _WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".tsv": write_tsv, ".parquet": write_parquet}
@@ -38,13 +39,19 @@ def export(
 ) -> Exported:
     """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file.
 
-    An .html file gets the page of ``view``. An existing file is replaced only with ``force``.
+    An .html file gets the page of ``view``, and a .vec or .bin file one layer's vectors in word2vec's text or binary
+    format. An existing file is replaced only with ``force``.
     """
     suffix = Path(path).suffix.lower()
-    if suffix not in (*_WRITERS, ".html"):
-        raise InputError(f"The name {os.fspath(path)!r} gives no format. End it with {', '.join(_WRITERS)} or .html.")
+    if suffix not in (known := [*_WRITERS, ".html", *SUFFIXES]):
+        raise InputError(f"The name {os.fspath(path)!r} gives no format. End it with one of {', '.join(known)}.")
 
     def write(draft: Path) -> tuple[int, int]:
+        if suffix in SUFFIXES:
+            layer, *others = net.layer_infos(layers) if layers else [net.manifest.layer()]
+            if others or words or n:
+                raise InputError(f"A {suffix} file holds one whole layer. Give one --layer, and no -n or --word.")
+            return write_word2vec(net, layer.name, draft, suffix == ".bin"), 0
         if suffix == ".html":
             page = view(net, words, layers, n, radius=radius, lang=lang)
             draft.write_text(page.html, encoding="utf-8")

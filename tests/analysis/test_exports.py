@@ -121,6 +121,17 @@ def test_nodes_keep_their_kinds_and_properties(drawn, tmp_path, ending):
     assert nodes["word:de:gift"].items() >= {"label": "gift", "seen": True, "tags": '["a", 1]'}.items()
 
 
+@pytest.mark.parametrize("ending", ["vec", "bin"])
+def test_vectors_build_the_same_network_again(themes, tmp_path, ending):
+    path = tmp_path / f"net.{ending}"
+    assert themes.export(path)[1:] == (121, 0)
+    words, vectors = graphdsm.build(vectors={"again": path}).vectors()
+    assert words == themes.vectors()[0]
+    assert vectors == pytest.approx(themes.vectors()[1], abs=1e-6)
+    with pytest.raises(InputError, match="one whole layer"):
+        themes.export(path, words="bank", force=True)
+
+
 def test_a_file_is_replaced_only_with_force(command, themes_folder, tmp_path):
     (path := tmp_path / "mine.tsv").write_text("mine")
     path.chmod(0o600)
@@ -157,7 +168,7 @@ def test_a_write_that_fails_gives_one_message(themes_folder, tmp_path, ending):
 
 
 def test_bad_places_are_named(themes, tmp_path):
-    with pytest.raises(InputError, match=r"End it with \.graphml"):
+    with pytest.raises(InputError, match=r"End it with one of \.graphml"):
         themes.export(tmp_path / "net.xlsx")
     with pytest.raises(StorageError, match=r"Cannot write .*missing"):
         themes.export(tmp_path / "missing" / "net.tsv")

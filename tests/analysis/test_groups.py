@@ -71,7 +71,7 @@ def test_a_rare_sense_is_found_beyond_the_stored_depth():
     assert [{word[0] for word in sense.words} for sense in net.senses("bank", n=25)] == [{"a"}]
 
 
-@pytest.mark.parametrize("layer", ["cooc", "latent", "fused"])
+@pytest.mark.parametrize("layer", [None, "cooc", "latent", "fused"])
 def test_senses_in_a_corpus_so_small_that_all_words_are_neighbours(tmp_path, layer):
     rng = np.random.default_rng(0)
     themes = [
@@ -82,6 +82,14 @@ def test_senses_in_a_corpus_so_small_that_all_words_are_neighbours(tmp_path, lay
     (tmp_path / "text.txt").write_text("\n".join(lines))
     found = graphdsm.build(tmp_path / "text.txt").senses("bank", layer)
     assert sorted(sorted(sense.words) for sense in found) == sorted(map(sorted, themes))
+
+
+def test_senses_take_neighbours_from_cooc_and_their_ties_from_the_default_layer(drawn):
+    ties = [(a, b, 1) for group in ("abc", "xyz") for a in group for b in group if a != b]
+    net = drawn(alike=[*ties, *(("w", a, 1) for a in "abc")], cooc=[("w", a, 1) for a in "abcxyz"])
+    assert [sense.words for sense in net.senses("w")] == [list("abc"), list("xyz")]
+    assert net.senses("w", "alike") == net.senses("w", select="alike") == [("a, b, c", 1, 1, list("abc"))]
+    assert [sense.words for sense in net.senses("x")] == [["y", "z"]]
 
 
 def test_a_word_inside_one_theme_has_one_sense(themes):
