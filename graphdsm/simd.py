@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import true_bit
+from numba.core.cgutils import get_or_insert_function, int32_t, true_bit, voidptr_t
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
@@ -49,6 +49,19 @@ def popcount(typing_context: Any, bits: Any) -> Any:
 def trailing_zeros(typing_context: Any, bits: Any) -> Any:
     """The place of the lowest set bit, which must exist."""
     return bits(bits), lambda context, builder, signature, args: builder.cttz(args[0], true_bit)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to fetch the memory at a flat index, which need not be valid."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_pointer(context, builder, array, *args), voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, int32_t(0), int32_t(3), int32_t(1)])
+
+    return types.void(array, types.intp), generate
 
 
 @intrinsic

@@ -13,6 +13,7 @@ from numba import njit, uint64
 
 from graphdsm.features.tokens import END, PAUSE, tokens
 from graphdsm.progress import progress
+from graphdsm.simd import prefetch
 from graphdsm.workers import LOCAL, Workers
 
 STOP = -1
@@ -124,11 +125,44 @@ def _intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     A newline is a run of its own.
     """
     runs, joined = np.empty(len(text) + 1, np.int32), np.empty(2 * len(text) + 1, np.uint8)
-    # A slot holds a run's hash, and its place in `joined` with its index.
-    table = np.zeros((1 << 12, 2), np.uint64)
-    count = distinct = size = 0
-    at, end = uint64(0), uint64(len(text))
-    while at < end:
+    # A slot holds a run's key, and its place in `joined` with its index.
+    table, batch = np.zeros((1 << 12, 2), np.uint64), np.empty((512, 3), np.uint64)
+    count, distinct, size, at = 0, uint64(0), uint64(0), uint64(0)
+    while at < len(text):
+        at, found = _next_runs(text, at, batch)
+        if 2 * (distinct + found) > len(table):
+            table = _doubled(table)
+        mask = uint64(len(table) - 1)
+        for i in range(found):
+            prefetch(table, 2 * np.int64((batch[min(i + 16, found - 1), 2] >> uint64(32)) & mask))
+            start, length, key = batch[i, 0], batch[i, 1], batch[i, 2]
+            slot = (key >> uint64(32)) & mask
+            while table[slot, 0]:
+                if table[slot, 0] == key:
+                    place, differences = table[slot, 1] >> uint64(32), 0
+                    if length > 7:
+                        differences = joined[place + length] ^ 32
+                        for k in range(length):
+                            differences |= joined[place + k] ^ text[start + k]
+                    if not differences:
+                        break
+                slot = (slot + uint64(1)) & mask
+            if not table[slot, 0]:
+                table[slot, 0], table[slot, 1] = key, (size << uint64(32)) | distinct
+                for k in range(length):
+                    joined[size + k] = text[start + k]
+                joined[size + length] = 32
+                size, distinct = size + length + uint64(1), distinct + uint64(1)
+            runs[count] = table[slot, 1] & uint64(0xFFFFFFFF)
+            count += 1
+    return joined[: max(np.int64(size) - 1, 0)], runs[:count]
+
+
+@njit(cache=True, nogil=True)
+def _next_runs(text: np.ndarray, at: Any, batch: np.ndarray) -> tuple[Any, int]:
+    """Fill the batch with the start, length and key of runs. Runs of up to 7 bytes with equal keys are equal."""
+    found, end = 0, uint64(len(text))
+    while at < end and found < len(batch):
         start, code = at, uint64(0)
         while at < end and text[at] > 32:
             code = ((code << uint64(8)) | (code >> uint64(56))) ^ uint64(text[at])
@@ -138,32 +172,11 @@ def _intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             if text[start] != 10:
                 continue
             code = uint64(10)
-        length, mask = at - start, uint64(len(table) - 1)
-        # Up to 7 bytes, the code is the run itself, so no comparison is needed.
-        key = (code | (uint64(length > 7) << uint64(63))) * uint64(0x9E3779B97F4A7C15)
-        slot = (key >> uint64(32)) & mask
-        while table[slot, 0]:
-            if table[slot, 0] == key:
-                place, same = table[slot, 1] >> uint64(32), True
-                if length > 7:
-                    for k in range(length):
-                        same &= joined[place + k] == text[start + k]
-                    same &= joined[place + length] == 32
-                if same:
-                    break
-            slot = (slot + uint64(1)) & mask
-        if not table[slot, 0]:
-            table[slot, 0], table[slot, 1] = key, (uint64(size) << uint64(32)) | uint64(distinct)
-            for k in range(length):
-                joined[uint64(size) + k] = text[start + k]
-            size += np.int64(length) + 1
-            joined[size - 1] = 32
-            distinct += 1
-        runs[count] = table[slot, 1] & uint64(0xFFFFFFFF)
-        count += 1
-        if 2 * distinct > len(table):
-            table = _doubled(table)
-    return joined[: max(size - 1, 0)].copy(), runs[:count].copy()
+        batch[found, 0], batch[found, 1] = start, at - start
+        batch[found, 2] = (code | (uint64(at - start > 7) << uint64(63))) * uint64(0x9E3779B97F4A7C15)
+        found += 1
+        at += uint64(at < end and text[at] == 32)
+    return at, found
 
 
 @njit(cache=True, nogil=True)

@@ -11,10 +11,12 @@ from numba import njit, uint32, uint64
 from scipy.sparse import csr_array
 
 from graphdsm.features.corpus import STOP, Corpus
-from graphdsm.simd import trailing_zeros
+from graphdsm.simd import LANES, load, prefetch, reaching, trailing_zeros
 from graphdsm.workers import LOCAL, Workers
 
 _IGNORED = -2
+_AHEAD = 8
+"""A word's occurrences are scattered, so memory is fetched this many of them early."""
 
 
 def numbering(corpus: Corpus, words: np.ndarray) -> np.ndarray:
@@ -55,16 +57,26 @@ def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, label: str, worke
 
 
 def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
-    return _matrix(_sentence_rows(_sorted_sets(text, table, size), size), size)
+    sets = _sorted_sets(text, table, size)
+    return _matrix(partial(_sentence_rows, _occurrences(sets, size), sets), (size, size), np.int32, 4 * len(text))
 
 
 def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, text: np.ndarray) -> Any:
-    return _matrix(_window_rows(_occurrences(rows[text], size), columns[text], weights, widths), len(widths))
+    fill = partial(_window_rows, _occurrences(rows[text], size), columns[text], weights, widths)
+    return _matrix(fill, (size, len(widths)), np.float32, 4 * len(text))
 
 
-def _matrix(found: Any, width: int) -> Any:
-    starts, columns, values = found
-    matrix = csr_array((values, columns, starts.astype(np.int32)), shape=(len(starts) - 1, width))
+def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: int) -> Any:
+    """Let a kernel add rows from a given one on, until it has no more room, and give it more until it is done."""
+    groups = -(-shape[1] // LANES)
+    sums, marks = np.zeros(groups * LANES, dtype), np.zeros(-(-groups // 8) * 8, np.uint8)
+    starts, columns, values, row = np.zeros(shape[0] + 1, np.int32), np.empty(0, np.int32), np.empty(0, dtype), 0
+    while row < shape[0]:
+        used, room = starts[row], room + len(columns) + len(sums)
+        old, columns, values = (columns[:used], values[:used]), np.empty(room, np.int32), np.empty(room, dtype)
+        columns[:used], values[:used] = old
+        row = fill(row, sums, marks, (starts, columns, values))
+    matrix = csr_array((values[: starts[-1]], columns[: starts[-1]], starts), shape=shape)
     matrix.has_canonical_format = True
     return matrix
 
@@ -108,68 +120,70 @@ def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _sentence_rows(sets: np.ndarray, size: int) -> Any:
-    starts, places = _occurrences(sets, size)
-    sums, marks = np.zeros(size, np.int32), np.zeros(size // 64 + 1, np.uint64)
-    heads, columns, values = np.zeros(size + 1, np.int64), np.empty(len(sets), np.int32), np.empty(len(sets), np.int32)
-    for word in range(size):
-        for at in places[starts[word] : starts[word + 1]]:
-            p = uint64(at)
+def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
+    starts, places = occurrences
+    for word in range(first, len(starts) - 1):
+        if out[0][word] + len(sums) > len(out[1]):
+            return word
+        for k in range(starts[word], starts[word + 1]):
+            ahead = places[min(k + _AHEAD, len(places) - 1)]
+            prefetch(sets, ahead)
+            prefetch(sets, ahead - 12)
+            p = uint64(places[k])
             while sets[p] >= 0:
-                _add(sums, marks, uint32(sets[p]), np.int32(1))
+                other = uint32(sets[p])
+                sums[other] += np.int32(1)
+                marks[other // uint32(LANES)] = 1
                 p -= uint64(1)
-        columns, values, heads[word + 1] = _flush(sums, marks[: word // 64 + 1], columns, values, heads[word])
-    return heads, columns[: heads[-1]], values[: heads[-1]]
+        _flush(sums, marks, word, out)
+    return len(starts)
 
 
 @njit(cache=True, nogil=True)
-def _window_rows(occurrences: Any, text: np.ndarray, weights: np.ndarray, widths: np.ndarray) -> Any:
+def _window_rows(
+    occurrences: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
+) -> int:
     starts, places = occurrences
-    width, reach = len(widths), np.float32(len(weights) - 1)
-    sums, marks = np.zeros(width, np.float32), np.zeros(width // 64 + 1, np.uint64)
-    heads, columns, values = (
-        np.zeros(len(starts), np.int64),
-        np.empty(len(text), np.int32),
-        np.empty(len(text), np.float32),
-    )
-    for word in range(len(starts) - 1):
-        for at in places[starts[word] : starts[word + 1]]:
+    reach = np.float32(len(weights) - 1)
+    for word in range(first, len(starts) - 1):
+        if out[0][word] + len(sums) > len(out[1]):
+            return word
+        for k in range(starts[word], starts[word + 1]):
+            ahead = places[min(k + _AHEAD, len(places) - 1)]
+            prefetch(text, ahead - 7)
+            prefetch(text, ahead + 7)
             for step in (-1, 1):
-                p, between = at + step, np.float32(0)
+                p, between = places[k] + step, np.float32(0)
                 # The text ends with STOP, so p = -1 finds one too.
                 while between < reach and text[p] != STOP:
                     if text[p] >= 0:
                         other, whole = uint32(text[p]), uint32(between)
-                        weight = weights[whole] + (between - np.float32(whole)) * (weights[whole + 1] - weights[whole])
-                        _add(sums, marks, other, weight)
+                        slope = weights[whole + uint32(1)] - weights[whole]
+                        sums[other] += weights[whole] + (between - np.float32(whole)) * slope
+                        marks[other // uint32(LANES)] = 1
                         between += widths[other]
                     else:
                         between += np.float32(1)
                     p += step
-        columns, values, heads[word + 1] = _flush(sums, marks, columns, values, heads[word])
-    return heads, columns[: heads[-1]], values[: heads[-1]]
-
-
-@njit(cache=True, nogil=True, inline="always")
-def _add(sums: np.ndarray, marks: np.ndarray, column: Any, amount: Any) -> None:
-    sums[column] += amount
-    marks[uint64(column) >> uint64(6)] |= uint64(1) << (uint64(column) & uint64(63))
+        _flush(sums, marks, word, out)
+    return len(starts)
 
 
 @njit(cache=True, nogil=True)
-def _flush(sums: np.ndarray, marks: np.ndarray, columns: np.ndarray, values: np.ndarray, size: int) -> Any:
-    """Move the marked sums to the end of the matrix, in the order of their columns."""
-    if size + len(sums) > len(columns):
-        room = 2 * size + len(sums)
-        more_columns, more_values = np.empty(room, columns.dtype), np.empty(room, values.dtype)
-        for p in range(size):
-            more_columns[p], more_values[p] = columns[p], values[p]
-        columns, values = more_columns, more_values
-    for group in range(len(marks)):
-        bits, marks[group] = marks[group], 0
-        while bits:
-            column = uint64(64 * group) + uint64(trailing_zeros(bits))
-            columns[uint64(size)], values[uint64(size)], sums[column] = column, sums[column], 0
-            size += 1
-            bits &= bits - uint64(1)
-    return columns, values, size
+def _flush(sums: np.ndarray, marks: np.ndarray, row: int, out: Any) -> None:
+    """Move the positive sums into a row of the matrix. ``marks`` has a 1 for each group of columns that has any."""
+    starts, columns, values = out
+    size, eights, signed = uint64(starts[row]), marks.view(np.uint64), sums.view(np.int32)
+    ones = load(np.ones(LANES, np.int32), 0)
+    for eight in range(len(eights)):
+        groups, eights[eight] = eights[eight], 0
+        while groups:
+            first = (uint64(8 * eight) + trailing_zeros(groups) // uint64(8)) * uint64(LANES)
+            bits = reaching(load(signed, first), 1, ones)
+            while bits:
+                column = first + trailing_zeros(bits)
+                columns[size], values[size], sums[column] = column, sums[column], 0
+                size += uint64(1)
+                bits &= bits - uint64(1)
+            groups &= groups - uint64(1)
+    starts[row + 1] = size

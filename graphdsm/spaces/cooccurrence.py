@@ -39,7 +39,8 @@ class Cooccurrence(Space):
     @cached_property
     def _later(self) -> Any:
         """For each column, the rows that hold a count with it, and those counts."""
-        return _transpose(self._counts, self.tables["shared"].shape[1])
+        shared = self.tables["shared"]
+        return _transpose(self._counts, shared.shape[1], np.empty((shared.nnz, 2), np.int32))
 
     def rows(self, targets: np.ndarray) -> Rows:
         rows = self.locate(targets)
@@ -50,7 +51,8 @@ class Cooccurrence(Space):
         return partial(self._rows, self._later, place, row_of_column, len(targets))
 
     def _rows(self, later: Any, place: np.ndarray, row_of_column: np.ndarray, width: int, sources: np.ndarray) -> Any:
-        return _rows(self._counts, later, place, row_of_column, width, self.locate(sources))
+        out = np.zeros((len(sources), width), np.float32)
+        return _fill_rows(self._counts, later, place, row_of_column, self.locate(sources), out)
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -75,13 +77,13 @@ def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _transpose(counts: Any, width: int) -> Any:
+def _transpose(counts: Any, width: int, entries: np.ndarray) -> Any:
     starts, columns, shared, _, _, _ = counts
     heads = np.zeros(width + 1, np.int64)
     for column in columns:
         heads[column + 1] += 1
     heads = np.cumsum(heads)
-    entries, cursor = np.empty((len(columns), 2), shared.dtype), heads.copy()
+    cursor = heads.copy()
     for row in range(len(starts) - 1):
         for p in range(starts[row], starts[row + 1]):
             q = cursor[columns[p]]
@@ -91,12 +93,10 @@ def _transpose(counts: Any, width: int) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _rows(
-    counts: Any, later: Any, place: np.ndarray, row_of_column: np.ndarray, width: int, sources: np.ndarray
-) -> np.ndarray:
+def _fill_rows(counts: Any, later: Any, place: Any, row_of_column: Any, sources: np.ndarray, out: np.ndarray) -> Any:
     starts, columns, shared, column, logs, log_all = counts
     heads, entries = later
-    out = np.zeros((len(sources), width), np.float32)
+    width = out.shape[1]
     for i, a in enumerate(sources):
         for p in range(starts[a], starts[a + 1]):
             b = row_of_column[columns[p]]

@@ -94,7 +94,9 @@ class Fused(Space):
             for k, part in enumerate(self.parts):
                 filled = np.flatnonzero(part.locate(sources) >= 0)
                 scores = rows[k](sources[filled])
-                yield filled, scores if scores.shape[1] == width else _spread(scores, known[k], width), statistics[k]
+                if scores.shape[1] < width:
+                    scores = _spread(scores, known[k], np.zeros((len(filled), width), np.float32))
+                yield filled, scores, statistics[k]
 
         return self._combine(self.locate(sources), width, terms())[0]
 
@@ -124,8 +126,7 @@ def _ratio(top: Any, bottom: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _spread(scores: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray:
-    out = np.zeros((len(scores), width), np.float32)
+def _spread(scores: np.ndarray, columns: np.ndarray, out: np.ndarray) -> np.ndarray:
     for i in range(len(scores)):
         for j in range(len(columns)):
             out[i, np.uint64(columns[j])] = scores[i, j]

@@ -48,7 +48,8 @@ class SparseCosine(Space):
     def _rows(self, bit: np.ndarray, planes: np.ndarray, index: Any, scale: np.ndarray, sources: np.ndarray) -> Any:
         rows = self.locate(sources)
         block = _csr(self.tables["vectors"][rows])
-        return _products(block, np.asarray(self.tables["scale"][rows]), bit, planes, index, scale)
+        out = np.empty((len(sources), len(scale)), np.float32)
+        return _products(block, np.asarray(self.tables["scale"][rows]), bit, planes, index, scale, out)
 
 
 def _csr(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -112,12 +113,11 @@ def _invert(matrix: Any, sizes: np.ndarray, like: np.ndarray) -> Any:
 
 @njit(cache=True, nogil=True)
 def _products(
-    block: Any, scale: np.ndarray, bit: np.ndarray, planes: np.ndarray, index: Any, target_scale: np.ndarray
+    block: Any, scale: np.ndarray, bit: np.ndarray, planes: np.ndarray, index: Any, target_scale: np.ndarray, out: Any
 ) -> np.ndarray:
     starts, columns, values = block
     heads, rows, entries = index
     width = len(target_scale)
-    out = np.empty((len(scale), width), np.float32)
     own = _planes(block, bit, planes.shape[1])
     shared = np.empty(_TILE, np.uint64)
     for tile in range(len(planes)):
