@@ -126,8 +126,12 @@ class Archive:
                 file.seek(0)
             else:
                 file = stack.enter_context(self.path.open("rb"))
-        self._tar: Any = stack.enter_context(tarfile.open(fileobj=file, mode="r:", encoding="utf-8"))  # noqa: SIM115
-        for member in self._tar:
+        try:
+            self._tar: Any = stack.enter_context(tarfile.TarFile(fileobj=file, encoding="utf-8"))
+            members = self._tar.getmembers()
+        except (ValueError, OverflowError) as error:
+            raise tarfile.ReadError(error) from error
+        for member in members:
             if member.isfile() and not member.issparse():
                 self._add(member.name, member, member.size)
 

@@ -68,6 +68,13 @@ def test_nothing_outside_the_folder_is_reached(write, tmp_path):
             assert pictures.names == ["a.jpg"]
 
 
+def test_a_damaged_tar_header_is_named(write):
+    header = tarfile.TarInfo("é.jpg").tobuf()
+    damaged = header[:512] + (b"9" * 30 + header[512:])[: len(header) - 512]
+    with pytest.raises(InputError, match=r"p\.tar is damaged"):
+        Pictures(write("p.tar", damaged))
+
+
 @pytest.mark.parametrize(("name", "tolerance"), [("exif-turned.jpg", 1), ("cmyk.jpg", 1), ("alpha.png", 0)])
 def test_rotation_and_colour_modes(inputs, name, tolerance):
     (picture,), (reference,) = load(inputs / name), load(inputs / "reference.png")
