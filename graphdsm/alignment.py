@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -20,15 +20,23 @@ from graphdsm.features.text import default_min_count
 from graphdsm.models.base import membership
 from graphdsm.network import Network
 from graphdsm.nodes import Node
-from graphdsm.retrieval.aligner import Aligner, recipe
+from graphdsm.retrieval.aligner import recipe
 from graphdsm.retrieval.bridge import bridge_vectors
 from graphdsm.retrieval.index import DOCUMENTS, ENCODER, ILLUSTRATIONS, MODEL, PADDING, PICTURES
 from graphdsm.retrieval.pairs import Documents, Images, Pairs
+from graphdsm.retrieval.replacing import nodes_of
 from graphdsm.retrieval.translation import TRANSLATION
 from graphdsm.spaces import Cosine, SparseCosine
 from graphdsm.workers import Workers, connect
 
 LAYERS = (PICTURES, DOCUMENTS, ILLUSTRATIONS, TRANSLATION)
+
+
+class _Placed(NamedTuple):
+    """Nodes of one kind in the shared space."""
+
+    ids: np.ndarray
+    vectors: np.ndarray
 
 
 def align(
@@ -71,18 +79,20 @@ def align(
     net = Network(network.store)
     if (taken := [layer for layer in LAYERS if layer in net.layers]) and not force:
         raise InputError(f"The network has a layer {taken[0]!r} already. Replace the earlier alignment with --force.")
-    earlier = _nodes_of(net, taken)
+    earlier = nodes_of(net, taken)
     for layer in taken:
         net.remove_layer(layer)
     with connect(scheduler) as workers:
         pairs = Pairs.read(documents, images, encoder, workers=workers)
-        aligner.fit(pairs)
+        text_vectors = aligner.fit_transform(pairs)
         words = _words(pairs.texts, min_count)
         if not net.layers:
             languages = Counter(pairs.texts.langs)
             net.revise(lang=net.manifest.lang if net.manifest.lang in languages else languages.most_common()[0][0])
         pictures, texts = _add_nodes(net, pairs, words, earlier)
-        _add_crossmodal_layers(net, pairs, aligner, list(words), pictures, texts, n, workers)
+        seen = _Placed(pictures, aligner.transform_pictures(pairs.pictures.vectors))
+        said = _Placed(net.nodes.find(words), aligner.transform_texts(_alone(words)))
+        _add_crossmodal_layers(net, seen, said, _Placed(texts, text_vectors), n, workers)
         _add_translation(net, pairs, list(words), n, workers)
     own_features = isinstance(images, tuple)
     net.attach(MODEL, aligner.to_bundle())
@@ -94,17 +104,6 @@ def align(
     net.revise(report={**net.manifest.report, "alignment": report | skipped(pairs.skipped)})
     network.store = net.store
     return network
-
-
-def _nodes_of(net: Network, layers: Iterable[str]) -> set[Node]:
-    """The nodes that the layers use."""
-    used = np.zeros(len(net.nodes), bool)
-    for layer in layers:
-        edges = net.store.edges(layer)
-        used[edges.source] = used[edges.target] = True
-        if net.manifest.layer(layer).space:
-            used[net.store.tables(layer)[0]] = True
-    return {net.nodes[id] for id in np.flatnonzero(used).tolist()}
 
 
 def _words(texts: Texts, min_count: int | None) -> dict[Node, int]:
@@ -126,35 +125,30 @@ def _add_nodes(net: Network, pairs: Pairs, words: dict[Node, int], earlier: set[
         Node("document", str(row.name), row.lang): {"text": row.text, "image": names[owner], "label": row.label}
         for row, owner in zip(pairs.documents, pairs.owners.tolist())
     }
-    stale = earlier - _nodes_of(net, net.layers) if earlier else earlier
+    stale = earlier - nodes_of(net, net.layers) if earlier else earlier
     counted = {word: {"frequency": count} for word, count in words.items()}
     net.add_nodes(counted | pictures | texts, removing=[*stale, *texts])
     return net.nodes.find(pictures), net.nodes.find(texts)
 
 
+def _alone(words: Collection[Node]) -> Texts:
+    """Each word as a text of its own."""
+    return Texts([word.name for word in words], [word.lang for word in words], [[word.name] for word in words])
+
+
 def _add_crossmodal_layers(
-    net: Network,
-    pairs: Pairs,
-    aligner: Aligner,
-    words: list[Node],
-    pictures: np.ndarray,
-    documents: np.ndarray,
-    n: int,
-    workers: Workers,
+    net: Network, pictures: _Placed, words: _Placed, documents: _Placed, n: int, workers: Workers
 ) -> None:
-    seen = _padded(aligner.transform_pictures(pairs.pictures.vectors), 0)
+    def with_pictures(texts: _Placed) -> Cosine:
+        vectors = np.vstack([_padded(pictures.vectors, 0), _padded(texts.vectors, 1)])
+        return Cosine(np.concatenate([pictures.ids, texts.ids]), vectors)
 
-    def with_pictures(ids: np.ndarray, texts: Texts) -> Cosine:
-        return Cosine(np.concatenate([ids, pictures]), np.vstack([_padded(aligner.transform_texts(texts), 1), seen]))
-
-    def add(layer: str, space: Cosine, sources: np.ndarray, targets: np.ndarray) -> None:
-        edges = top_n(space, n, sources, targets, workers, f"Neighbours in {layer}")
+    def add(layer: str, space: Cosine, sources: _Placed, targets: _Placed) -> None:
+        edges = top_n(space, n, sources.ids, targets.ids, workers, f"Neighbours in {layer}")
         net.add_layer(layer, "crossmodal", n, edges, None if layer == ILLUSTRATIONS else space)
 
-    ids, names = net.nodes.find(words), [word.name for word in words]
-    alone = Texts(names, [word.lang for word in words], [[name] for name in names])
-    add(PICTURES, with_pictures(ids, alone), ids, pictures)
-    space = with_pictures(documents, pairs.texts)
+    add(PICTURES, with_pictures(words), words, pictures)
+    space = with_pictures(documents)
     add(DOCUMENTS, space, pictures, documents)
     add(ILLUSTRATIONS, space, documents, pictures)
 
@@ -173,7 +167,7 @@ def _add_translation(net: Network, pairs: Pairs, words: list[Node], n: int, work
     has_word = count_matrix(pairs.texts.terms(), [f"{word.lang} {word.name}" for word in words]).minimum(1)
     uses = sparse.csr_array((membership(pairs.owners) @ has_word).T)
     ids = net.nodes.find(words)
-    space = SparseCosine(ids, bridge_vectors(uses, langs.tolist(), pairs.pictures.vectors))
+    space = SparseCosine(ids, bridge_vectors(uses, langs, pairs.pictures.vectors))
     edges = Edges.concatenate(
         top_n(space, n, ids[langs != lang], ids[langs == lang], workers, f"Translations into {lang}")
         for lang in np.unique(langs)

@@ -14,6 +14,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from graphdsm.errors import InputError
+from graphdsm.features.checkpoints import find_checkpoint
 from graphdsm.features.encoders import encode_texts
 from graphdsm.features.tokens import tokenize
 from graphdsm.models.base import Matrix, Model, membership, unit
@@ -149,9 +151,12 @@ class EncoderFeatures(Model):
     def fit(self, texts: Texts, owners: np.ndarray) -> Self:
         folder = Path(self.model).expanduser()
         self.source_ = str(folder.resolve()) if folder.is_dir() else self.model
+        self.fingerprint_ = find_checkpoint(self.source_).fingerprint()
         return self
 
     def transform(self, texts: Texts) -> np.ndarray:
+        if find_checkpoint(self.source_).fingerprint() != self.fingerprint_:
+            raise InputError(f"The model {self.source_} has changed since `align`. Put it back, or align again.")
         return encode_texts(texts.raw, self.source_)
 
 

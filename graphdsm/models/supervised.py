@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 from graphdsm.errors import InputError
 from graphdsm.models.base import Matrix, Model, SharedSpace, membership
@@ -16,6 +17,7 @@ from graphdsm.models.kernels import WITH_WIDTH, KernelMap, choose_kernel
 
 _GAMMAS = (1.0, 2.0, 4.0)
 _RIDGES = (0.3, 1.0, 3.0, 10.0)
+_CALIBRATION = 30
 
 
 def ridge_regression(features: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
@@ -35,8 +37,12 @@ class KernelClassifier(Model):
         self.kernel = kernel
         self.random_state = random_state
 
-    def fit(self, rows: np.ndarray, targets: np.ndarray) -> Self:
-        """``targets`` holds, for each row, its share in each class."""
+    def fit_transform(self, rows: np.ndarray, shares: np.ndarray, hints: np.ndarray | None = None) -> np.ndarray:
+        """Learn each row's share in each class, and return the rows' leave-one-out probabilities.
+
+        ``hints`` are another view's probabilities. Regressing halfway towards them smooths the labels' noise.
+        """
+        targets = shares if hints is None else (shares + hints) / 2
         kernel = choose_kernel(self.kernel, rows)
         least = np.inf
         for gamma in _GAMMAS if kernel in WITH_WIDTH else (1.0,):
@@ -47,13 +53,13 @@ class KernelClassifier(Model):
                 if (error := np.square(predicted - targets).sum()) < least:
                     least, held_out = error, predicted - targets.mean(axis=0)
                     self.map_, self.ridge_, self.weights_ = kernel_map, ridge, weights
-        row, kind = np.nonzero(targets)
-        calibration = LogisticRegression(C=10, max_iter=500).fit(held_out[row], kind, targets[row, kind])
+        row, kind = np.nonzero(shares)
+        calibration = LogisticRegression(C=_CALIBRATION, max_iter=500).fit(held_out[row], kind, shares[row, kind])
         slopes, self.bias_ = calibration.coef_, calibration.intercept_
         if len(slopes) == 1:
             slopes, self.bias_ = np.vstack([0 * slopes, slopes]), np.append(0, self.bias_)
         self.weights_ = self.weights_ @ slopes.T
-        return self
+        return calibration.predict_proba(held_out).astype(np.float32)
 
     def predict_proba(self, rows: Matrix) -> np.ndarray:
         """The probability of each class."""
@@ -76,10 +82,10 @@ class SupervisedSpace(SharedSpace):
         classes, kinds = np.unique(labels, return_inverse=True)
         self.classes_ = classes.tolist()
         targets = np.eye(len(classes), dtype=np.float32)[kinds]
-        counts = membership(owners) @ targets
-        self.texts_ = KernelClassifier(self.kernel, self.random_state).fit(texts, targets)
-        shares = counts / counts.sum(axis=1, keepdims=True)
-        self.pictures_ = KernelClassifier(self.kernel, self.random_state).fit(pictures, shares)
+        self.texts_, self.pictures_ = (KernelClassifier(self.kernel, self.random_state) for _ in range(2))
+        hints = self.texts_.fit_transform(texts, targets)
+        means = normalize(membership(owners), "l1")
+        self.pictures_.fit_transform(pictures, means @ targets, means @ hints)
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
         return self.texts_.predict_proba(texts)

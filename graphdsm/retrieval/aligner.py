@@ -17,7 +17,7 @@ from graphdsm.features.documents import (
     rows_by_language,
 )
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
-from graphdsm.models.base import Model, SharedSpace, require_pictures
+from graphdsm.models.base import Matrix, Model, SharedSpace, require_pictures
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.contrastive import ContrastiveSpace
 from graphdsm.models.kcca import KernelCCA
@@ -43,6 +43,15 @@ class Aligner(Model):
         self.space = space
 
     def fit(self, pairs: Pairs) -> Self:
+        """Learn the text features, then the space."""
+        self._fit(pairs)
+        return self
+
+    def fit_transform(self, pairs: Pairs) -> np.ndarray:
+        """Fit, and give the documents' vectors without encoding them again."""
+        return self.space.transform_texts(self._fit(pairs))
+
+    def _fit(self, pairs: Pairs) -> Matrix:
         require_pictures(len(pairs.pictures.names))
         texts = pairs.texts
         self.words_ = {
@@ -52,7 +61,7 @@ class Aligner(Model):
         self.width_ = pairs.pictures.vectors.shape[1]
         rows = self.features.fit(texts, pairs.owners).transform(texts)
         self.space.fit(rows, pairs.pictures.vectors, pairs.owners, pairs.labels)
-        return self
+        return rows
 
     def language(self, lang: str) -> str:
         """The language's code, if it is one of those learnt."""

@@ -2,30 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from graphdsm.features.projection import fit_projection
 from graphdsm.models.base import membership, unit
+from graphdsm.workers import LOCAL
 
 LOOK_SHARE = 0.2
 LOOK_SIZE = 48
 DOUBT = 1.5
+RIVALS = 3
+CALM = 0.2
 
 
-def bridge_vectors(uses: sparse.csr_array, langs: Sequence[str], pictures: np.ndarray) -> sparse.csr_array:
+def bridge_vectors(uses: sparse.csr_array, langs: np.ndarray, pictures: np.ndarray) -> sparse.csr_array:
     """A row for each word. ``uses`` counts, for each word and picture, the picture's documents that have the word.
 
-    The cosine of two words of different languages is (1 - s) cos(sqrt uses) + s cos(mean picture features), so words
-    meet by sharing pictures and, where the languages share none, by having pictures that look alike. A column for
-    each language lengthens the row of a word with m pictures by (m + DOUBT) / m, which lowers rare words' cosines.
+    Two words are alike by (1 - s) cos(sqrt uses) + s cos(mean picture features): they meet by sharing pictures and,
+    where their languages share none, by having pictures that look alike. The cosine of two rows of different
+    languages is that likeness times each word's trust, which a column for each language brings about. Trust is
+    m / (m + DOUBT) for a word with m pictures, times sqrt(CALM / h) where its hubness h is over CALM.
     """
-    shared = normalize(uses.sqrt())
-    look = unit(shared @ unit(fit_projection(pictures, LOOK_SIZE, whitening=1)(pictures)))
-    doubt = np.sqrt((1 + DOUBT / np.diff(uses.indptr)) ** 2 - 1)
-    slack = membership(np.unique(langs, return_inverse=True)[1]).T * doubt[:, None]
-    blocks = [(1 - LOOK_SHARE) ** 0.5 * shared, sparse.csr_array(LOOK_SHARE**0.5 * look), slack]
-    return sparse.csr_array(sparse.hstack(blocks, format="csr", dtype=np.float32))
+    shared = (1 - LOOK_SHARE) ** 0.5 * normalize(uses.sqrt())
+    look = LOOK_SHARE**0.5 * unit(shared @ unit(fit_projection(pictures, LOOK_SIZE, whitening=1)(pictures)))
+    language, count = np.unique(langs, return_inverse=True)[1], np.diff(uses.indptr)
+    trust = (count / (count + DOUBT)).astype(np.float32)
+    trust *= np.sqrt(CALM / np.maximum(_hubness(shared, look, language, trust), CALM))
+    slack = membership(language).T * np.sqrt(1 / trust**2 - 1)[:, None]
+    return sparse.csr_array(sparse.hstack([shared, sparse.csr_array(look), slack], format="csr", dtype=np.float32))
+
+
+def _hubness(shared: sparse.csr_array, look: np.ndarray, language: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """Each word's mean likeness to its best trusted matches, RIVALS for each other language."""
+    by_picture, rivals = shared.T.tocsr(), min(RIVALS * int(language.max()), len(language))
+
+    def block(rows: np.ndarray) -> np.ndarray:
+        scores = ((shared[rows] @ by_picture).toarray() + look[rows] @ look.T) * trust
+        scores[language[rows, None] == language] = 0
+        return np.partition(scores, -rivals)[:, -rivals:].mean(axis=1)
+
+    return np.concatenate(list(LOCAL.map(block, np.array_split(range(len(look)), len(look) // 256 + 1))))

@@ -163,3 +163,20 @@ def test_a_given_split_must_not_share_pictures(arrays):
         evaluate_search(arrays.rows, arrays.images, test)
     with pytest.raises(InputError, match="cannot be split"):
         evaluate_search(test, arrays.images)
+
+
+def test_a_pretrained_text_encoder_is_used_and_must_not_change(arrays, tmp_path):
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = sorted({word for _, _, text, *_ in arrays.rows for word in text.lower().strip(".").split()})
+    vocabulary = {word: place for place, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", *words])}
+    BertTokenizer(vocabulary, strip_accents=False).save_pretrained(tmp_path)
+    config = BertConfig(vocab_size=32, hidden_size=32, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8)
+    torch.manual_seed(0)
+    BertModel(config).save_pretrained(tmp_path)
+    net = graphdsm.align(arrays.rows, arrays.images, text_encoder=str(tmp_path))
+    assert net.search("Kugel in blau", lang="de")[0].name.startswith("blue-ball")
+    BertModel(config).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="has changed"):
+        net.search("ball")
