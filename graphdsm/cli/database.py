@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import sys
 from typing import Any
 
 import click
@@ -49,8 +50,7 @@ def start(location: str | None, as_json: bool, **load: Any) -> None:
 
 def show_served(served: Any) -> None:
     """Print the link. The password appears on a terminal only, so that it stays out of logs."""
-    on_terminal = click.get_text_stream("stdout").isatty()
-    password = served.password if on_terminal else "shown by `graphdsm db env`"
+    password = served.password if sys.stdout.isatty() else "shown by `graphdsm db env`"
     click.echo(f"Neo4j is running at {served.uri}. Open Browser here, log in, and press the play button:\n")
     click.echo(f"{served.link}\n")
     show_record({"user": "neo4j", "password": password})
@@ -148,15 +148,15 @@ def cypher(query: str | None, assignments: tuple[str, ...], printing: bool, uri:
     A parameter that is left out gets a value that suits the loaded network.
     """
     queries = shipped_queries().values()
-    if query is None and not printing:
-        show([{"query": q.name, "title": q.title, "parameters": list(q.examples)} for q in queries], as_json)
+    if query is None:
+        if printing:
+            click.echo("\n\n".join(f"{q.inlined({})};" for q in queries if not q.writes))
+        else:
+            show([{"query": q.name, "title": q.title, "parameters": list(q.examples)} for q in queries], as_json)
         return
     from graphdsm import database
     from graphdsm.database.queries import find_query
 
-    if query is None:
-        click.echo("\n\n".join(f"{database.query_text(q.name, uri)};" for q in queries if not q.writes))
-        return
     parameters = dict(_parsed(assignment, find_query(query).examples) for assignment in assignments)
     if printing:
         click.echo(database.query_text(query, uri, **parameters))

@@ -40,7 +40,7 @@ def load_cargo(db: Database, cargo: Cargo, replace: bool = False, force: bool = 
                 )
             if not force:
                 protect_additions(db, old, "Replacing")
-        delete_loads(db, keeping=old and old.load)
+        delete_loads(db, keeping=old.load if old else None)
         load = new_load()
         try:
             write_graph(db, load, cargo)

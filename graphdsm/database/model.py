@@ -52,7 +52,7 @@ class LoadedManifest(Manifest):
     def of(cls, manifest: Manifest, visible: Mapping[str, LayerInfo]) -> LoadedManifest:
         """``manifest.layers`` are all that have features or edges in the database; ``visible`` are those with edges."""
         supporting = {name: info for name, info in manifest.layers.items() if name not in visible}
-        return cls(**vars(manifest) | {"layers": dict(visible), "supporting": supporting})
+        return replace(cls(**vars(manifest)), layers=dict(visible), supporting=supporting)
 
     def dumps(self) -> str:
         everything = replace(self, layers={**self.layers, **self.supporting}).to_json()

@@ -46,7 +46,8 @@ def write_bundles(db: Database, load: str, bundles: Mapping[str, Bundle]) -> dic
 
 def _paged(pieces: Pieces) -> Iterator[bytes]:
     page = b""
-    for piece in map(memoryview, pieces):
+    for buffer in pieces:
+        piece = memoryview(buffer)
         while len(piece):
             room = PAGE - len(page)
             page, piece = page + bytes(piece[:room]), piece[room:]

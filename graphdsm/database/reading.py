@@ -90,9 +90,10 @@ class DatabaseStore:
         deepest = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank))
         with self._checked() as load:
             for names in progress(self._names(ids), f"Reading {layer}"):
-                found = self.db.read(query, names=names, layer=layer, max_rank=deepest)
-                rows = [row for row in found if row["load"] == load.id]
-                sources = np.repeat([row["id"] for row in rows], [len(row["ids"]) for row in rows]) if rows else []
+                rows = self.db.read(query, names=names, layer=layer, max_rank=deepest)
+                if any(row["load"] != load.id for row in rows):
+                    raise self._replaced()
+                sources = np.repeat([row["id"] for row in rows], np.array([len(row["ids"]) for row in rows], int))
                 columns = (list(chain.from_iterable(row[key] for row in rows)) for key in ("ids", "weights", "ranks"))
                 parts.append(Edges.of(sources, *columns))
         edges = Edges.concatenate(parts)
@@ -149,7 +150,10 @@ class DatabaseStore:
         load = self._load
         yield load
         if not getattr(self._thread, "load", None) and published_load(self.db) != load.id:
-            raise DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
+            raise self._replaced()
+
+    def _replaced(self) -> DatabaseError:
+        return DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
 
     def _names(self, ids: np.ndarray | None) -> list[list[str]]:
         names = self.nodes.names
