@@ -1,6 +1,6 @@
 """Measure the multilingual word space, the captioner, verification and the nearest captions.
 
-    python benchmarks/description.py DATA WORK [--only PART...] [--split val|test] [--seed N]
+    python benchmarks/description.py DATA WORK [--only PART...] [--split val|test] [--langs LANG...] [--seed N]
 
 DATA holds flickr8k/{images.zip,train,val,test.jsonl.gz}, multi30k/{train,test}.jsonl.gz and ratings/. The captioners
 and the aligned network are kept in WORK and used again; delete one to time its training.
@@ -55,7 +55,7 @@ def english_nouns() -> Callable[[str], list[str]]:
     return lambda text: [base for base in map(base_form, plain(text).split()) if len(base) > 2 and lead[base] > 0]
 
 
-def stray_nouns(captions: Sequence[str], references: Sequence[Sequence[str]], lang: str) -> float | None:
+def stray_nouns(captions: Sequence[str], references: Sequence[Sequence[str]], lang: str) -> str | None:
     """The percentage of the captions' nouns that none of the picture's references has. German nouns have capitals."""
     strays = []
     for caption, texts in zip(captions, references):
@@ -64,12 +64,12 @@ def stray_nouns(captions: Sequence[str], references: Sequence[Sequence[str]], la
         elif lang == "de":
             nouns = [word.lower() for word in re.findall(r"\w+", caption)[1:] if word[0].isupper()]
             strays += [noun not in plain(" ".join(texts)).split() for noun in nouns]
-    return round(100 * float(np.mean(strays)), 1) if strays else None
+    return f"{100 * np.mean(strays):.1f}" if strays else None
 
 
 class Benchmark:
-    def __init__(self, data: Path, work: Path, split: str, seed: int) -> None:
-        self.data, self.work, self.split, self.seed = data, work, split, seed
+    def __init__(self, data: Path, work: Path, split: str, langs: list[str], seed: int) -> None:
+        self.data, self.work, self.split, self.langs, self.seed = data, work, split, langs, seed
         self.images = data / "flickr8k/images.zip"
 
     def documents(self, split: str, langs: Sequence[str] = LANGUAGES) -> list[Document]:
@@ -105,7 +105,7 @@ class Benchmark:
 
     def captions(self) -> list[dict[str, Any]]:
         model = self.captioner("shared", LANGUAGES, self.data / "multi30k/train.jsonl.gz")
-        rows = [self.scores("shared", model, lang, verify=verify) for lang in LANGUAGES for verify in (False, True)]
+        rows = [self.scores("shared", model, lang, verify=verify) for lang in self.langs for verify in (False, True)]
         return [*rows, self.scores("shared", model, "en", verify=True, knowledge="wordnet")]
 
     def alone(self) -> list[dict[str, Any]]:
@@ -154,9 +154,10 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--split", choices=["val", "test"], default="test", help="the flickr8k pictures to caption")
+    parser.add_argument("--langs", nargs="+", choices=LANGUAGES, default=LANGUAGES, help="for the shared captioner")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    benchmark = Benchmark(arguments.data, arguments.work, arguments.split, arguments.seed)
+    benchmark = Benchmark(arguments.data, arguments.work, arguments.split, arguments.langs, arguments.seed)
     for part in arguments.only:
         print(table(getattr(benchmark, part)()), end="\n\n", flush=True)
 

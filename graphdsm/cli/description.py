@@ -24,8 +24,8 @@ seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help
 @click.option("--dimensions", type=click.IntRange(2, 4096), default=256, help="The length of a vector.")
 @click.option("--min-count", type=COUNT, help="Drop rarer words.  [default: 1, or 2 from 200,000 tokens on]")
 @seed_option
-@click.option("--export", metavar="FILE", help="Write the vectors in word2vec format: binary for .bin, else text.")
-@click.option("--force", is_flag=True, help="Replace the network's word space.")
+@click.option("--export", metavar="FILE", help="Write the vectors in word2vec's format: .vec, or .bin for binary.")
+@click.option("--force", is_flag=True, help="Replace the network's word space, or the exported file.")
 @json_option
 def embed(location: str, export: str | None, as_json: bool, **options: Any) -> None:
     """Learn one word space for several languages.
@@ -33,14 +33,12 @@ def embed(location: str, export: str | None, as_json: bool, **options: Any) -> N
     It becomes the layer `multilingual` of NET, which is created if need be. With --export alone, the space that NET
     already has is written out.
     """
-    from graphdsm.description import write_word2vec
-
     if options["parallel"] or options["documents"] or not export:
         with graphdsm.editing(location, create=True) as net:
             graphdsm.embed(network=net, **options)
     with graphdsm.open(location) as net:
         if export:
-            write_word2vec(net, export)
+            net.export(export, "multilingual", force=options["force"])
         show_info(net, as_json)
 
 

@@ -2,7 +2,6 @@
 
 from graphdsm.description.describing import Description, describe
 from graphdsm.description.learning import train_captioner
-from graphdsm.description.recording import add_captions
-from graphdsm.description.word_space import embed, write_word2vec
+from graphdsm.description.word_space import embed
 
-__all__ = ["Description", "add_captions", "describe", "embed", "train_captioner", "write_word2vec"]
+__all__ = ["Description", "describe", "embed", "train_captioner"]

@@ -14,7 +14,7 @@ import numpy as np
 from graphdsm import storage
 from graphdsm.bundle import Bundle, digest
 from graphdsm.description.gallery import Gallery
-from graphdsm.description.word_space import Parallel, as_parallel, learn_word_space
+from graphdsm.description.word_space import MARGIN, Parallel, as_parallel, learn_word_space
 from graphdsm.errors import InputError, StorageError, require
 from graphdsm.features.documents import rows_by_language
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
@@ -54,7 +54,7 @@ def train_captioner(
     chosen = Settings(**settings)
     with storage.writing(model, KIND, force or "checkpoint" in _contents(model)[0]) as save:
         header, bundles = _contents(model)
-        rows, splits = as_parallel(parallel), [as_documents(documents), as_documents(validation)]
+        rows, splits = as_parallel(parallel), (as_documents(documents), as_documents(validation))
         run = digest([json.dumps([splits, rows, image_encoder, asdict(chosen)]).encode()])
         resuming = header.get("checkpoint", {}).get("run") == run
         if "checkpoint" in header and not resuming and not force:
@@ -66,11 +66,9 @@ def train_captioner(
         train, held_out = _read(*splits, images, encoder)
         languages = {lang: train.texts[places] for lang, places in _languages(train).items()}
         vocabularies = {lang: Vocabulary.learn(texts.raw, texts.tokens) for lang, texts in languages.items()}
-        training = Training(
-            *(_examples(pairs, vocabularies) for pairs in (train, held_out)),
-            word_vectors=_word_vectors(vocabularies, *(([], []) if resuming else (rows, train.documents)), chosen),
-            settings=chosen,
-        )
+        # A checkpoint holds the word vectors already.
+        vectors = _word_vectors(vocabularies, [] if resuming else rows, [] if resuming else train.documents, chosen)
+        training = Training(_examples(train, vocabularies), _examples(held_out, vocabularies), vectors, chosen)
         if resuming:
             state, best = (unpack(bundles["checkpoint"][f"{part}.safetensors"]) for part in ("state", "best"))
             training.resume(state, best, header["checkpoint"]["losses"])
@@ -148,10 +146,13 @@ def _word_vectors(
     documents: Sequence[Document],
     settings: Settings,
 ) -> list[np.ndarray]:
-    """Each vocabulary's vectors in the multilingual space; zeros for a word that no aligned text holds."""
+    """Each vocabulary's vectors in the multilingual space; zeros for a word that no aligned text holds.
+
+    Captions of one picture get the full margin, which draws together the words that describe the same things.
+    """
     known = {}
     with suppress(InputError):  # One caption a picture, in one language, aligns nothing.
-        space = learn_word_space(parallel, documents, settings.width, settings.seed)
+        space = learn_word_space(parallel, documents, settings.width, settings.seed, MARGIN)
         known = dict(zip(space.words, space.vectors))
     zeros = np.zeros(settings.width, np.float32)
     return [

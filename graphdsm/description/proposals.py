@@ -90,7 +90,7 @@ def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatur
     """The features of files, and of all that folders and archives hold. Damaged pictures are skipped."""
     sources = _Sources()
     with ExitStack() as stack:
-        for given in map(os.fspath, paths):
+        for given in (os.fspath(path) for path in paths):
             if not (path := Path(given).expanduser()).exists():
                 raise InputError(f"There is no picture {given}. Check the path.")
             if path.is_dir() or is_archive(path):

@@ -29,8 +29,8 @@ def add_captions(net: Network, lang: str, captions: Mapping[str, str], thumbnail
     earlier = [id for id in net.nodes.ids("document") if net.nodes.properties(id).get("generated")]
     documents = {net.nodes[id]: net.nodes.properties(id) for id in earlier}
     for path, text in captions.items():
-        properties = {"text": text, "image": names[path], "generated": True}
-        documents[Node("document", f"{names[path]}#{lang}-generated", lang)] = properties
+        node = Node("document", f"{names[path]}#{lang}-generated", lang)
+        documents[node] = {"text": text, "image": names[path], "generated": True}
     documents = dict(sorted(documents.items()))
     texts = Texts.of([properties["text"] for properties in documents.values()], [node.lang for node in documents])
     links: dict[str, dict[Node, list[Node]]] = {CAPTIONS: {}, MENTIONS: {}}

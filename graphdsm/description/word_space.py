@@ -1,4 +1,4 @@
-"""The multilingual word space: learn it, make it a layer of a network, and export it."""
+"""The multilingual word space: learn it, and make it a layer of a network."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -16,11 +15,15 @@ from graphdsm.changes import check_new_layer
 from graphdsm.errors import InputError
 from graphdsm.features.documents import Texts, count_matrix
 from graphdsm.loaders import Document, read_parallel
-from graphdsm.network import Location, Network, reads
+from graphdsm.network import Location, Network
 from graphdsm.nodes import Node
 from graphdsm.retrieval.pairs import Documents, as_documents
+from graphdsm.retrieval.replacing import nodes_of
 
 LAYER = "multilingual"
+MARGIN = 0.65
+DOCUMENT_MARGIN = 0.25
+"""Texts of one picture or class say different things, so a translation's margin would blur their words together."""
 
 Parallel = Location | Iterable[Mapping[str, str]]
 """A file, or rows that map language codes to one sentence."""
@@ -43,18 +46,22 @@ def as_parallel(given: Parallel | None) -> list[dict[str, str]]:
 
 
 def learn_word_space(
-    parallel: Sequence[Mapping[str, str]], documents: Sequence[Document], dimensions: int, seed: int
+    parallel: Sequence[Mapping[str, str]],
+    documents: Sequence[Document],
+    dimensions: int,
+    seed: int,
+    document_margin: float,
 ) -> WordSpace:
     """Texts are aligned if they translate each other, describe one picture, or have one label."""
-    from graphdsm.models.embeddings import MarginEmbedding
+    from graphdsm.models.embeddings import Alignment, MarginEmbedding
 
     sentences = [(row, lang, text) for row, texts in enumerate(parallel) for lang, text in texts.items()]
     langs = [lang for _, lang, _ in sentences] + [document.lang for document in documents]
     texts = [text for _, _, text in sentences] + [document.text for document in documents]
     alignments = [
-        _groups([row for row, _, _ in sentences] + [None] * len(documents)),
-        _groups([None] * len(sentences) + [document.image or None for document in documents]),
-        _groups([None] * len(sentences) + [document.label for document in documents]),
+        Alignment(_groups([row for row, _, _ in sentences] + [None] * len(documents)), MARGIN),
+        Alignment(_groups([None] * len(sentences) + [d.image or None for d in documents]), document_margin),
+        Alignment(_groups([None] * len(sentences) + [d.label for d in documents]), document_margin),
     ]
     terms = Texts.of(texts, langs).terms()
     vocabulary = list(dict.fromkeys(chain.from_iterable(terms)))
@@ -94,7 +101,7 @@ def embed(
     if not force:
         check_new_layer(net.store, LAYER)
     rows, aligned = as_parallel(parallel), as_documents(documents or ())
-    learned = learn_word_space(rows, aligned, dimensions, seed)
+    learned = learn_word_space(rows, aligned, dimensions, seed, DOCUMENT_MARGIN)
     min_count = min_count or (1 if learned.frequencies.sum() < 200_000 else 2)
     kept = np.flatnonzero(learned.frequencies >= min_count)
     if len(kept) < 2:
@@ -104,8 +111,9 @@ def embed(
     if lost := sorted({*(lang for row in rows for lang in row), *(d.lang for d in aligned)} - set(languages)):
         warnings.warn(f"No word of {', '.join(lost)} is kept: its texts are too few or not aligned.", stacklevel=2)
 
+    earlier = nodes_of(net, [LAYER]) if LAYER in net.layers else set()
     net.remove_layer(LAYER)
-    net.add_nodes(words, removing=_unused_words(net))
+    net.add_nodes(words, removing=earlier and earlier - nodes_of(net, net.layers))
     space = Cosine(net.nodes.find(words), learned.vectors[kept])
     net.add_layer(LAYER, "text", n, top_n(space, n), space)
     summary = {"rows of translations": len(rows), "documents": len(aligned), "words kept": len(kept)}
@@ -114,35 +122,3 @@ def embed(
     if net.manifest.lang not in net.nodes.languages:
         net.revise(lang=next(iter(languages)))
     return net
-
-
-def _unused_words(net: Network) -> list[Node]:
-    """The words that only an earlier word space brought."""
-    if "word space" not in net.manifest.report:
-        return []
-    unused = net.nodes.ids("word")
-    for name, info in net.manifest.layers.items():
-        edges = net.store.edges(name)
-        used = [edges.source, edges.target, *([net.store.tables(name)[0]] if info.space else [])]
-        unused = unused[~np.isin(unused, np.concatenate(used))]
-    return [net.nodes[id] for id in unused]
-
-
-@reads
-def write_word2vec(net: Network, path: Location, layer: str = LAYER) -> None:
-    """Write a layer's vectors in word2vec's format: binary for a name ending in .bin, else text.
-
-    Words are named as in networkx (``word:de:hund``), with ``_`` for white space, the most frequent first.
-    """
-    names, vectors = net.vectors(layer)
-    if not isinstance(vectors, np.ndarray):
-        raise InputError(f"The layer {layer!r} is sparse, and word2vec's format holds dense vectors. Choose another.")
-    frequencies = [net.nodes.properties(id).get("frequency", 0) for id in net.store.tables(layer.lower())[0]]
-    path, line = Path(path).expanduser(), b" ".join([b"%.7g"] * vectors.shape[1])
-    with path.open("wb") as file:
-        file.write(b"%d %d\n" % vectors.shape)
-        for row in np.argsort(np.negative(frequencies), kind="stable"):
-            numbers = (
-                vectors[row].astype("<f4").tobytes() if path.suffix == ".bin" else line % (*vectors[row].tolist(),)
-            )
-            file.write(b"%s %s\n" % ("_".join(names[row].split()).encode(), numbers))

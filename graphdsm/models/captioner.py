@@ -111,35 +111,43 @@ def beam_search(
     """
     device, count = decoder.centre.device, len(pictures)
     summary, keys, values = decoder.eval().look(pictures.to(device))
-    summary = summary.repeat_interleave(beam, 0)
-    tokens = torch.full((count * beam, 1), END, device=device)
-    totals = torch.full((count, beam), -torch.inf, device=device)
-    totals[:, 0] = 0
-    lengths = torch.zeros(count * beam, device=device)
-    ended = torch.zeros(count * beam, dtype=torch.bool, device=device)
+    found: list[list[tuple[list[int], float]]] = [[] for _ in range(count)]
+    unfinished = torch.arange(count, device=device)
+    # One row a hypothesis, picture by picture. At first each picture has one.
+    tokens = torch.full((count, 1), END, device=device)
+    totals, lengths = torch.zeros(2, count, 1, device=device)
+    ended = torch.zeros(count, dtype=torch.bool, device=device)
     state = None
     for step in range(longest):
-        outputs, state = decoder.read(lang, tokens[:, -1:], summary, state)
-        logs = decoder.predict(lang, outputs.view(count, beam, -1), keys, values).log_softmax(-1).flatten(0, 1)
-        logs[:, UNKNOWN] = -torch.inf
-        if step == 0:
-            logs[:, END] = -torch.inf
-        if step >= 3:
-            rows, places = ((tokens[:, :-2] == tokens[:, -2:-1]) & (tokens[:, 1:-1] == tokens[:, -1:])).nonzero().T
-            logs[rows, tokens[rows, places + 2]] = -torch.inf
-        logs[ended] = -torch.inf
-        logs[ended, END] = 0
-        lengths = lengths + ~ended
-        extended = totals.view(-1, 1) + logs
-        scores, best = (extended / lengths[:, None] ** length_power).view(count, -1).topk(beam)
-        totals = extended.view(count, -1).gather(1, best)
-        parents = (best // logs.shape[1] + beam * torch.arange(count, device=device)[:, None]).flatten()
-        tokens = torch.cat([tokens[parents], (best % logs.shape[1]).view(-1, 1)], 1)
-        lengths, state = lengths[parents], (state[0][:, parents], state[1][:, parents])
-        ended = (tokens[:, -1] == END) | totals.isinf().flatten()
-        if ended.all():
+        count, width = len(unfinished), len(tokens) // len(unfinished)
+        outputs, state = decoder.read(lang, tokens[:, -1:], summary[unfinished].repeat_interleave(width, 0), state)
+        logits = decoder.predict(lang, outputs.view(count, width, -1), keys[unfinished], values[unfinished])
+        logs = _allowed(logits.log_softmax(-1).flatten(0, 1), tokens, ended)
+        logs, words = logs.topk(min(beam, logs.shape[1]))
+        totals, lengths = totals + logs, lengths + ~ended[:, None]
+        scores, best = (totals / lengths**length_power).view(count, -1).topk(min(beam, width * logs.shape[1]))
+        parents = best // logs.shape[1] + width * torch.arange(count, device=device)[:, None]
+        totals, words = (table.view(count, -1).gather(1, best) for table in (totals, words))
+        tokens, ended = torch.cat([tokens[parents], words[..., None]], 2), (words == END) | totals.isinf()
+        done = ended.all(1) | (step == longest - 1)
+        for picture, rows, ranked in zip(*(table[done].tolist() for table in (unfinished, tokens, scores))):
+            captions = ([token for token in row if token != END] for row in rows)
+            found[picture] = [(caption, score) for caption, score in zip(captions, ranked) if score > -np.inf]
+        if done.all():
             break
-    return [
-        [([token for token in row if token != END], score) for row, score in zip(rows, ranked) if score > -np.inf]
-        for rows, ranked in zip(tokens.view(count, beam, -1).tolist(), scores.tolist())
-    ]
+        unfinished, parents = unfinished[~done], parents[~done].flatten()
+        tokens, totals, ended = tokens[~done].flatten(0, 1), totals[~done].view(-1, 1), ended[~done].flatten()
+        lengths, state = lengths[parents], (state[0][:, parents], state[1][:, parents])
+    return found
+
+
+def _allowed(logs: Tensor, tokens: Tensor, ended: Tensor) -> Tensor:
+    """The log probabilities with what may not follow the tokens ruled out. An ended caption stays as it is."""
+    logs[:, UNKNOWN] = -torch.inf
+    if tokens.shape[1] == 1:
+        logs[:, END] = -torch.inf
+    rows, places = ((tokens[:, :-2] == tokens[:, -2:-1]) & (tokens[:, 1:-1] == tokens[:, -1:])).nonzero().T
+    logs[rows, tokens[rows, places + 2]] = -torch.inf
+    logs[ended] = -torch.inf
+    logs[ended, END] = 0
+    return logs

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +22,6 @@ def margin_loss(
 
     Row i of ``left`` is aligned with row i of ``right``, and the rows of other groups are its noise. The loss is the
     sum over i and noise j of ``max(0, margin - cos(l_i, r_i) + cos(l_i, r_j))``, and the same from right to left.
-    This is Hermann and Blunsom's (2014) hinge, on vectors of unit length.
     """
     lengths = [np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-12) for side in (left, right)]
     left, right = left / lengths[0], right / lengths[1]
@@ -62,6 +62,13 @@ def _runs(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first[run], size[run]
 
 
+class Alignment(NamedTuple):
+    """Each text's group (its row of translations, its picture or its class) or -1, and the margin to keep."""
+
+    groups: np.ndarray
+    margin: float
+
+
 class MarginEmbedding(Model):
     """Additive word vectors, trained with AdaGrad on :func:`margin_loss`.
 
@@ -72,27 +79,24 @@ class MarginEmbedding(Model):
         self,
         dimensions: int = 256,
         epochs: int = 6,
-        margin: float = 0.65,
         learning_rate: float = 2.0,
         batch_size: int = 128,
         seed: int = 0,
     ) -> None:
         self.dimensions = dimensions
         self.epochs = epochs
-        self.margin = margin
         self.learning_rate = learning_rate
         self.batch_size = batch_size
         self.seed = seed
 
-    def fit(self, counts: sparse.csr_array, langs: np.ndarray, alignments: Sequence[np.ndarray]) -> MarginEmbedding:
+    def fit(self, counts: sparse.csr_array, langs: np.ndarray, alignments: Sequence[Alignment]) -> MarginEmbedding:
         """Learn ``vectors_`` from texts-by-words counts and each text's language number.
 
-        Each alignment gives every text a group (its row of translations, its picture or its class), or -1.
         ``trained_`` marks the words that some aligned text holds; the others' vectors mean nothing.
         """
         rng = np.random.default_rng(self.seed)
         counts = sparse.csr_array(counts, dtype=np.float32)
-        alignments = [np.where(np.diff(counts.indptr) > 0, groups, -1) for groups in alignments]
+        alignments = [Alignment(np.where(np.diff(counts.indptr), groups, -1), margin) for groups, margin in alignments]
         steps = sum(1 for _ in self._batches(alignments, langs, rng))
         if not steps:
             raise InputError(
@@ -104,13 +108,13 @@ class MarginEmbedding(Model):
         squares = np.full(counts.shape[1], 1e-12, np.float32)
         epochs = max(self.epochs, -(-_FEWEST_STEPS // steps))
         batches = (batch for _ in range(epochs) for batch in self._batches(alignments, langs, rng))
-        for left, right, groups in progress(batches, "Word vectors", epochs * steps):
+        for left, right, groups, margin in progress(batches, "Word vectors", epochs * steps):
             bags = counts[np.concatenate([left, right])]
             words, columns = np.unique(bags.indices, return_inverse=True)
             bags = sparse.csr_array((bags.data, columns, bags.indptr), shape=(bags.shape[0], len(words)))
             vectors = self.vectors_[words]
             texts = bags @ vectors
-            _, *sides = margin_loss(texts[: len(left)], texts[len(left) :], groups, self.margin)
+            _, *sides = margin_loss(texts[: len(left)], texts[len(left) :], groups, margin)
             gradient = bags.T @ np.concatenate(sides)
             squares[words] += np.einsum("ij,ij->i", gradient, gradient)
             gradient *= (self.learning_rate / np.sqrt(squares[words]))[:, None]
@@ -119,13 +123,13 @@ class MarginEmbedding(Model):
         return self
 
     def _batches(
-        self, alignments: Sequence[np.ndarray], langs: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """One epoch of shuffled batches, each from one alignment: texts, their partners and their groups."""
+        self, alignments: Sequence[Alignment], langs: np.ndarray, rng: np.random.Generator
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray, float]]:
+        """One epoch of shuffled batches, each from one alignment: texts, partners, groups and margin."""
         batches = []
-        for groups in alignments:
+        for groups, margin in alignments:
             left, right = aligned_pairs(groups, langs, rng)
             if len(np.unique(groups[left])) > 1:
                 for rows in np.array_split(rng.permutation(len(left)), -(-len(left) // self.batch_size)):
-                    batches.append((left[rows], right[rows], groups[left[rows]]))
+                    batches.append((left[rows], right[rows], groups[left[rows]], margin))
         return (batches[i] for i in rng.permutation(len(batches)))

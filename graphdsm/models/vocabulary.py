@@ -28,6 +28,7 @@ class Vocabulary:
 
     They are learned from the captions, so "Hund", "T-Shirt", "l'herbe" and scripts without spaces need no rules.
     ``gaps`` maps two words, joined by a tab, to what usually stands between them, where that is not ``gap``.
+    ``spellings`` has such keys too, where the next word changes the first one's form: "junge Frau" but "Junge".
     """
 
     words: list[str]
@@ -53,17 +54,21 @@ class Vocabulary:
             for place, (start, stop) in enumerate(_spans(text.lower(), caption)):
                 word, gap, end = caption[place], text[end:start].strip(" ") or text[end:start][:1], stop
                 if place and word in known and text[start:stop].lower() == word:
-                    spellings[word][text[start:stop]] += 1
+                    for key in {word, "\t".join(caption[place : place + 2])}:
+                        spellings[key][text[start:stop]] += 1
                     if gap in _GAPS and caption[place - 1] in known:
                         gaps[f"{caption[place - 1]}\t{word}"][_GAPS[gap]] += 1
                         usual["gap"][_GAPS[gap]] += 1
             last = text.rstrip()[-1]
             usual["stop"][last if unicodedata.category(last) == "Po" else ""] += 1
         gap, stop = (_commonest(usual)[key] for key in ("gap", "stop"))
+        forms = _commonest(spellings)
         lengths = sorted(map(len, tokens))
         return cls(
             words=words,
-            spellings={word: form for word, form in _commonest(spellings).items() if form != word},
+            spellings={
+                key: form for key, form in forms.items() if form != (forms[key.split("\t")[0]] if "\t" in key else key)
+            },
             gaps={pair: between for pair, between in _commonest(gaps).items() if between != gap},
             gap=gap,
             capital=2 * sum(text[:1].isupper() for text in texts) > len(texts),
@@ -87,7 +92,9 @@ class Vocabulary:
     def write(self, words: Sequence[str]) -> str:
         """The words as a sentence."""
         gaps = ["", *(self.gaps.get(f"{left}\t{right}", self.gap) for left, right in pairwise(words))]
-        text = "".join(gap + self.spellings.get(word, word) for gap, word in zip(gaps, words))
+        pairs = pairwise([*words, ""])
+        forms = (self.spellings.get(f"{word}\t{after}") or self.spellings.get(word, word) for word, after in pairs)
+        text = "".join(gap + form for gap, form in zip(gaps, forms))
         return (text[:1].upper() + text[1:] if self.capital else text) + self.stop
 
 

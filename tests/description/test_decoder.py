@@ -72,7 +72,7 @@ def test_training_stops_when_validation_stops_improving_and_keeps_the_best_weigh
 @pytest.mark.parametrize(
     ("lang", "texts"),
     [
-        ("de", ["Ein Hund, der ein T-Shirt trägt.", "Ein Mann und ein Hund."]),
+        ("de", ["Ein Hund, der ein T-Shirt trägt.", "Ein Junge und ein Junge.", "Eine junge Frau."]),
         ("fr", ["Un chien court sur l'herbe.", "Un homme à Paris."]),
         ("en", ["a dog's ball in New York", "two dogs"]),
         ("zh", ["一只狗在草地上跑。", "两个孩子在玩。"]),

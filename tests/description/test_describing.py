@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import graphdsm
 from graphdsm.cli import main
+from graphdsm.database.connection import Database
 
 
 def run(*arguments):
@@ -108,3 +109,25 @@ def test_writing_can_start_a_network(captioner, fruit, tmp_path):
     for _ in range(2):
         graphdsm.describe(captioner, fruit.folder, network=tmp_path / "net", write=True)
     assert graphdsm.open(tmp_path / "net").info()["nodes"] == {"document": 6, "image": 6, "word": 8}
+
+
+def test_neo4j_holds_the_word_space_and_the_captions_and_describes_alike(aligned, fruit, neo4j_uri, neo4j_login):
+    with graphdsm.editing(aligned) as net:
+        graphdsm.embed(documents=fruit.train, network=net, dimensions=16)
+    written = graphdsm.describe(aligned, fruit.folder, "de", write=True)
+    graphdsm.to_neo4j(net := graphdsm.open(aligned))
+    assert graphdsm.describe(neo4j_uri, fruit.folder, "de") == written
+    with graphdsm.open(neo4j_uri) as remote:
+        assert remote.neighbors("plum", "multilingual") == net.neighbors("plum", "multilingual")
+        assert remote.translate("plum", "de", layer="multilingual")[0].word == "pflaume"
+    query = """
+        MATCH (i:Image)-[:CAPTIONS]->(d:Document)-[:MENTIONS]->(:Word {name: 'zitrone', lang: 'de'})
+        RETURN i.name, d.text ORDER BY i.name
+    """
+    with Database(neo4j_login) as db:
+        assert [tuple(row) for row in db.read(query)] == [
+            ("new-2.png", "Eine Zitrone auf dem Rasen."),
+            ("new-3.png", "Eine Zitrone auf dem Schnee."),
+        ]
+    with pytest.raises(graphdsm.InputError, match="not a database"):
+        graphdsm.describe(neo4j_uri, fruit.folder, write=True)
