@@ -26,7 +26,7 @@ class Edges:
     @classmethod
     def concatenate(cls, parts: Iterable[Edges]) -> Edges:
         """Join edges. Where several parts share a source, each keeps its own ranks."""
-        columns = [np.concatenate(c) for c in zip(*(part.columns for part in parts if len(part)))] or [[]] * 4
+        columns = [np.concatenate(c) for c in zip(*(part.columns for part in parts if len(part)))] or [np.empty(0)] * 4
         edges = cls(*columns)
         if len(edges) and (edges.source[1:] < edges.source[:-1]).any():
             edges = edges[np.argsort(edges.source, kind="stable")]

@@ -41,10 +41,9 @@ def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> n
         if not isinstance(word, str):
             raise InputError(f"A word must be a string, not {word!r}.")
     ids = nodes.find(Node("word", spell(word, lang), lang) for word in words)
-    missing = np.flatnonzero(ids < 0)
-    if len(missing):
+    if missing := np.flatnonzero(ids < 0).tolist():
         ids[missing] = [nodes.by_key.get(words[i], -1) for i in missing]
-        tidy = {i: spell(" ".join(words[i].split()), lang) for i in missing[ids[missing] < 0]}
+        tidy = {i: spell(" ".join(words[i].split()), lang) for i in missing if ids[i] < 0}
         ids[list(tidy)] = nodes.find(Node("word", word, lang) for word in tidy.values())
         if spell.form and not spell.lower and (ids < 0).any():
             # A network that keeps case still answers to another case; small letters sort last, so they win.

@@ -61,7 +61,7 @@ class Manifest:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Manifest:
         layers = {
-            name: LayerInfo(**{key: tuple(value) if isinstance(value, list) else value for key, value in info.items()})
+            name: LayerInfo(**info | {key: tuple(info[key]) for key in ("parts", "among")})
             for name, info in data["layers"].items()
         }
         for name in layers:

@@ -42,7 +42,7 @@ def rank(sources: np.ndarray, lists: np.ndarray, scores: np.ndarray, n: int) -> 
 
 @njit(cache=True, nogil=True)
 def _shortlists(
-    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, n: int, slack: float
+    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, n: int, slack: np.float32
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each row, the columns within ``slack`` of its n best positive scores, and those scores."""
     width = rows.shape[1]
@@ -87,7 +87,7 @@ def nth_largest(values: np.ndarray, n: int) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _at_least(row: np.ndarray, floor: float, places: np.ndarray) -> int:
+def _at_least(row: np.ndarray, floor: np.float32, places: np.ndarray) -> int:
     count, whole = 0, len(row) - len(row) % 32
     for start in range(0, whole, 32):
         hit = False

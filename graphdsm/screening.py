@@ -148,7 +148,7 @@ def _collect(found: np.ndarray, targets: Any, scores: Any, counts: Any, floors: 
 
 
 @njit(cache=True, nogil=True)
-def _prune(targets: np.ndarray, scores: np.ndarray, n: int, error: int) -> tuple[int, int]:
+def _prune(targets: np.ndarray, scores: np.ndarray, n: int, error: int) -> tuple[int, Any]:
     """Move those that could be among the n best positive ones to the front; give their number and lower bound."""
     nth = np.float32(nth_largest(scores.view(np.float32), n)).view(np.int32)
     floor, count = max(nth - 2 * error, -error), 0

@@ -96,7 +96,8 @@ class Corpus:
     @classmethod
     def read(cls, chunks: Iterable[bytes], tokenizer: Tokenizer, scratch: Path, workers: Workers = LOCAL) -> Corpus:
         index: dict[str, int] = {}
-        counts, sentences, files = np.zeros(0, np.int64), 0, []
+        files: list[Path] = []
+        counts, sentences = np.zeros(0, np.int64), 0
         with progress(None, "Reading text", unit=" words", unit_scale=True) as bar:
             for words, text in workers.map(tokenizer.encode, chunks):
                 ids = np.array([index.setdefault(word, len(index)) for word in words] + [STOP], np.int32)

@@ -84,7 +84,7 @@ def _block_moments(rows: Rows, ids: np.ndarray, floor: float, block: np.ndarray)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _row_moments(rows: np.ndarray, own: np.ndarray, floor: float) -> np.ndarray:
+def _row_moments(rows: np.ndarray, own: np.ndarray, floor: np.float32) -> np.ndarray:
     out = np.empty((len(rows), 2))
     others = max(rows.shape[1] - 1, 1)
     for i in range(len(rows)):

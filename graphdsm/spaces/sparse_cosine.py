@@ -23,7 +23,7 @@ class SparseCosine(Space):
         known = np.diff(matrix.indptr) > 0
         matrix = matrix[known].astype(np.float32)
         matrix.sort_indices()
-        squares = np.add.reduceat(matrix.data.astype(np.float64) ** 2, matrix.indptr[:-1]) if matrix.nnz else []
+        squares = np.add.reduceat(matrix.data.astype(np.float64) ** 2, matrix.indptr[:-1])
         self._hold(ids[known], {"vectors": matrix, "scale": 1 / np.sqrt(squares)}, {})
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:

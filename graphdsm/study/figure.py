@@ -26,7 +26,7 @@ def fusion_figure(
             axes.axhline(baseline, color="grey", linestyle=":", label=f"direct {text}")
         axes.set(title=title, xlabel="Number of neighbours, n")
         axes.grid(alpha=0.3)
-        axes.legend(loc="lower right")
+        axes.legend(loc="best")
     panels[0].set_ylabel("Pearson r with the ratings")
     figure.suptitle(f"$R_n$ with neighbours from {text} and {visual}, and scores from {text}")
     if path is not None:

@@ -45,4 +45,4 @@ def zones(
             zone = [f"{first}-{last}" for first, last in ranks if first <= rank <= last]
             found += [(name, layer.name, rank, target) for name in zone[:1]]
     listed = Counter(target for *_, target in found)
-    return [ZoneEntry(*place, net.nodes.names[target], listed[target] > 1) for *place, target in found]
+    return [ZoneEntry(zone, name, rank, net.nodes.names[id], listed[id] > 1) for zone, name, rank, id in found]
