@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from graphdsm.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from graphdsm.alignment import align
@@ -32,21 +33,18 @@ __all__ = [
     "train_captioner",
 ]
 
-_MODULES = {
-    "align": "alignment",
-    "build": "building",
-    "evaluate_search": "retrieval.evaluation",
-    "to_neo4j": "database",
-    **dict.fromkeys(["describe", "embed", "train_captioner"], "description"),
-    **dict.fromkeys(["Network", "editing", "open"], "network"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that a quick command does not wait for libraries that it never calls."""
-    if name not in __all__:
-        raise AttributeError(f"module 'graphdsm' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"graphdsm.{_MODULES.get(name, 'errors')}"), name)
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "alignment": ["align"],
+        "building": ["build"],
+        "database": ["to_neo4j"],
+        "description": ["describe", "embed", "train_captioner"],
+        "errors": ["DatabaseError", "GraphDSMError", "InputError", "StorageError", "UnknownWordError"],
+        "network": ["Network", "editing", "open"],
+        "retrieval.evaluation": ["evaluate_search"],
+    },
+)
 
 
 def __dir__() -> list[str]:

@@ -105,7 +105,7 @@ def _strip(panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.
     own = np.empty((_STRIP // 6, pairs, 6), np.int32)
     for i in range(_STRIP):
         own[i // 6, :, i % 6] = panels[(first + i) // LANES, :, (first + i) % LANES]
-    found, count = np.empty((1 << 18, 3), np.int32), 0
+    found, count = np.empty((1 << 18, 3), np.int32), np.int64(0)
     tile, zeros = np.empty((6, LANES), np.int32), np.zeros(LANES, np.int32)
     for group in range(first // LANES, len(panels)):
         if count + _STRIP * LANES > len(found):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from graphdsm.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from graphdsm.analysis.centralities import centrality
@@ -15,17 +16,14 @@ if TYPE_CHECKING:
 
 __all__ = ["activate", "centrality", "communities", "path", "senses", "stats"]
 
-_MODULES = {
-    "activate": "spreading",
-    "centrality": "centralities",
-    "communities": "grouping",
-    "path": "paths",
-    "senses": "polysemy",
-    "stats": "structure",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "centralities": ["centrality"],
+        "grouping": ["communities"],
+        "paths": ["path"],
+        "polysemy": ["senses"],
+        "spreading": ["activate"],
+        "structure": ["stats"],
+    },
+)

@@ -157,7 +157,7 @@ def _window_rows(
                 # The text ends with STOP, so p = -1 finds one too.
                 while between < reach and text[p] != STOP:
                     if text[p] >= 0:
-                        other, whole = uint32(text[p]), uint32(between)
+                        other, whole = uint32(text[p]), np.uint32(between)
                         slope = weights[whole + uint32(1)] - weights[whole]
                         sums[other] += weights[whole] + (between - np.float32(whole)) * slope
                         marks[other // uint32(LANES)] = 1

@@ -64,11 +64,16 @@ def test_a_reader_outlives_a_replacement_and_users_files_survive(net, world_net,
 
 
 @pytest.mark.parametrize(("fault", "step"), [("kill", 1), ("kill", 4), ("full", 1)])
-@pytest.mark.parametrize("command", ["build", "fuse"])
+@pytest.mark.parametrize("command", ["build", "fuse", "align"])
 def test_a_killed_or_starved_writer_leaves_the_old_network(run, net, inputs, tmp_path, command, fault, step):
+    (tmp_path / "docs.tsv").write_text("".join(f"{i}.jpg\ten\tw0{i % 3} and w1{i % 4}\n" for i in range(12)))
+    np.savez(
+        tmp_path / "rows.npz", names=[f"{i}.jpg" for i in range(12)], rows=np.random.default_rng(0).random((12, 5))
+    )
     args = {
         "build": ["--vectors", f"v={inputs / 'city.vec'}", "--force"],
         "fuse": ["text", "visual", "--how", "add"],
+        "align": ["--documents", tmp_path / "docs.tsv", "--image-features", tmp_path / "rows.npz"],
     }[command]
     for folder in ("clean", "net"):
         net.save(tmp_path / folder)
