@@ -68,12 +68,17 @@ def describe(
         else:
             own = opened(source, write and other is None)
             proposals = nearest_captions(own, paths, lang, beam)
+        seen = proposals.pictures
+        for reason in seen.skipped.values():
+            warnings.warn(f"Skipped a picture: {reason}", stacklevel=2)
+        for name in seen.featureless:
+            warnings.warn(f"The encoder finds nothing in {name}, so its caption is a guess.", stacklevel=2)
         if verify and other is not None:
             proposals = _seen_in(other, proposals, paths)
         descriptions = _chosen(proposals, verify, knowledge)
         if write:
             captions = {description.image: description.text for description in descriptions}
-            add_captions(other or own, proposals.lang, captions, dict(zip(proposals.names, proposals.thumbnails)))
+            add_captions(other or own, proposals.lang, captions, dict(zip(seen.names, seen.thumbnails)))
     return descriptions
 
 
@@ -85,7 +90,9 @@ def _seen_in(net: Network, proposals: Proposals, paths: Sequence[Location]) -> P
             warnings.warn(f"The network has nothing in {lang!r} to check the captions against.", stacklevel=3)
         return proposals
     if lang in aligned_languages(net):
-        return proposals._replace(neighbourhoods=nearest_captions(net, paths, lang, 0).neighbourhoods)
+        there = nearest_captions(net, paths, lang, 0)
+        by_name = dict(zip(there.pictures.names, there.neighbourhoods))
+        return proposals._replace(neighbourhoods=[by_name.get(name, {}) for name in proposals.pictures.names])
     wide = [widened(words, proposals.function_words, net, lang) for words in proposals.neighbourhoods]
     return proposals._replace(neighbourhoods=wide)
 
@@ -96,7 +103,8 @@ def _chosen(proposals: Proposals, verify: bool, source: Location | None) -> list
         words = {word for beam in proposals.candidates for candidate in beam for word in candidate.words}
         knowledge = read_knowledge(source, words.union(*proposals.neighbourhoods), proposals.lang)
     descriptions = []
-    for name, candidates, neighbourhood in zip(proposals.names, proposals.candidates, proposals.neighbourhoods):
+    names = proposals.pictures.names
+    for name, candidates, neighbourhood in zip(names, proposals.candidates, proposals.neighbourhoods):
         best, unsupported = candidates[0], None
         if verify:
             best, unsupported = best_supported(candidates, neighbourhood, proposals.function_words, knowledge)

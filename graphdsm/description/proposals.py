@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -27,8 +26,7 @@ class Proposals(NamedTuple):
     """For each readable picture: its candidates, best first, and the words of its neighbourhood."""
 
     lang: str
-    names: list[str]
-    thumbnails: list[bytes]
+    pictures: PictureFeatures
     candidates: list[list[Candidate]]
     neighbourhoods: list[dict[str, float]]
     function_words: set[str]
@@ -47,7 +45,7 @@ def new_captions(model: Location, paths: Sequence[Location], lang: str | None, b
     beams = captioner.candidates(features, lang, beam)
     candidates = [[Candidate(write(words), words, score) for words, score in found] for found in beams]
     neighbourhoods = [gallery.neighbourhood(vector) for vector in features.vectors]
-    return Proposals(lang, features.names, features.thumbnails, candidates, neighbourhoods, gallery.function_words)
+    return Proposals(lang, features, candidates, neighbourhoods, gallery.function_words)
 
 
 @reads
@@ -71,7 +69,7 @@ def nearest_captions(net: Network, paths: Sequence[Location], lang: str | None, 
         scores = np.log(centralities(near.tokens)).tolist()
         candidates.append(sorted(map(Candidate, near.raw, near.tokens, scores), key=lambda one: -one.score)[:beam])
         neighbourhoods.append(gallery.neighbourhood(vector))
-    return Proposals(lang, features.names, features.thumbnails, candidates, neighbourhoods, gallery.function_words)
+    return Proposals(lang, features, candidates, neighbourhoods, gallery.function_words)
 
 
 def aligned_languages(net: Network) -> list[str]:
@@ -98,12 +96,7 @@ def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatur
                 sources.update((str(Path(given, name)), partial(pictures.read, name)) for name in pictures.names)
             else:
                 sources[given] = partial(Files().read, given)
-        features = encoder.transform(sources, list(sources))
-    for reason in features.skipped.values():
-        warnings.warn(f"Skipped a picture: {reason}", stacklevel=4)
-    for name in features.featureless:
-        warnings.warn(f"The encoder finds nothing in {name}, so its caption is a guess.", stacklevel=4)
-    return features
+        return encoder.transform(sources, list(sources))
 
 
 def _language(asked: str | None, known: Sequence[str], default: str) -> str:
