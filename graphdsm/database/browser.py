@@ -22,7 +22,7 @@ FAVORITES = "graphdsm-favorites.zip"
 _GUIDE = {
     "Neighbours": ("side_by_side", "neighbors", "ego"),
     "Two layers": ("intersection", "union", "seen_not_said"),
-    "Two words": ("pair", "shared", "paths"),
+    "Two words": ("pair", "shared", "path"),
     "Pictures and languages": ("translations", "pictures", "documents"),
     "The whole network": ("layers", "hubs", "agreement"),
 }

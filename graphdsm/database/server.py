@@ -30,6 +30,7 @@ _JAVA_FLAGS = (
     *(f"--add-opens=java.base/{p}=ALL-UNNAMED" for p in ("java.nio", "java.io", "java.util.concurrent", "sun.nio.ch")),
     "--enable-native-access=ALL-UNNAMED",
     "-XX:+UseParallelGC",
+    "-XX:MetaspaceSize=256m",
     "-Dio.netty.tryReflectionSetAccessible=true",
     "-Dlog4j2.disable.jmx=true",
     "-Dfile.encoding=UTF-8",
@@ -246,7 +247,8 @@ def last_complaint(log: Path) -> str:
     """The line of a Java log that comes nearest to naming the cause of a failure."""
     lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
     causes = [line for line in lines if re.search(r"ERROR|(Exception|Error): |^Caused by:.", line)]
-    return (causes or lines or ["it ended without a word"])[-1][:300].rstrip(".") + "."
+    cause = causes[0 if causes[0].startswith("Error: ") else -1] if causes else (lines or ["it gave no reason"])[-1]
+    return cause[:300].rstrip(".") + "."
 
 
 def write_private(path: Path, text: str) -> None:

@@ -12,7 +12,10 @@ from graphdsm.database.server import Server
 from tests.database.common import count, edge_set
 
 
-def test_two_starts_at_once_import_one_private_server(local_home, large, awkward, spawn, cli, monkeypatch):
+def test_two_starts_import_one_private_server_and_a_rebuild_imports_again(
+    local_home, large, awkward, aligned, spawn, cli, monkeypatch
+):
+    large = shutil.copytree(large, local_home / "large.dsm")
     assert cli("db", "status", "--json")["running"] is False
     assert "db start" in cli("db", "env", fails=True)
     assert "db start NET" in cli("db", "start", fails=True)
@@ -40,8 +43,16 @@ def test_two_starts_at_once_import_one_private_server(local_home, large, awkward
     monkeypatch.setenv("NEO4J_PASSWORD", "another server's")
     assert Login.find(status["uri"]).password == password
 
+    monkeypatch.setattr(offline, "FEWEST_EDGES", 0)
+    aligned.save(large, force=True)
+    graph = graphdsm.open(start(large).uri).graph()
+    assert edge_set(graph) == edge_set(aligned.graph())
+    assert dict(graph.nodes(data=True)) == dict(aligned.graph().nodes(data=True))
+    assert len(list(local.data("").iterdir())) == 1
+
+    java = psutil.Process(local.running().pid)
     cli("db", "stop")
-    assert not java.is_running() or java.status() == psutil.STATUS_ZOMBIE
+    assert not java.is_running()
     assert cli("db", "status", "--json")["running"] is False
 
 
@@ -57,7 +68,6 @@ def test_additions_survive_and_a_stale_network_is_never_served(
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr(server, "USUAL_PORTS", (taken.getsockname()[1], 0))
         assert not start(path).uri.endswith(f":{taken.getsockname()[1]}")
-    cli("db", "stop")
     versions[1].save(path, force=True)
     cli("db", "start", path)
     assert served() == edge_set(versions[1].graph())
@@ -77,14 +87,3 @@ def test_additions_survive_and_a_stale_network_is_never_served(
     assert served() == edge_set(versions[2].graph(n=3))
     with local_db() as db:
         assert count(db, "(x:Note)") == 1
-
-
-def test_a_new_import_replaces_an_untouched_one(local_home, aligned, random_network, tmp_path, monkeypatch):
-    random_network(1).save(tmp_path / "net")
-    start(tmp_path / "net")
-    monkeypatch.setattr(offline, "FEWEST_EDGES", 0)
-    aligned.save(tmp_path / "net", force=True)
-    graph = graphdsm.open(start(tmp_path / "net").uri).graph()
-    assert edge_set(graph) == edge_set(aligned.graph())
-    assert dict(graph.nodes(data=True)) == dict(aligned.graph().nodes(data=True))
-    assert len(list(Server().data("").iterdir())) == 1

@@ -131,9 +131,10 @@ def test_queries_about_two_words(holding, net):
     assert set(words(run_query("shared", layer="visual", n=16))) == set(graph["dog"]) & set(graph["cat"]) != set()
     graph = net.layer_graph("visual", 3)
     far = max(nx.shortest_path_length(graph, "dog").items(), key=lambda item: item[1])[0]
-    paths = sorted(nx.all_shortest_paths(graph, "dog", far), key=lambda path: nx.path_weight(graph, path, "distance"))
-    assert [row["words"] for row in run_query("paths", other=far, layer="visual", n=3, limit=50)] == paths
-    assert run_query("paths", word="dog", other="dog") == []
+    (row,) = run_query("path", other=far, layer="visual", n=3)
+    assert row["words"] in list(nx.all_shortest_paths(graph, "dog", far))
+    assert row["distance"] == pytest.approx(nx.path_weight(graph, row["words"], "distance"))
+    assert run_query("path", word="dog", other="dog") == []
 
 
 def test_queries_about_the_whole_network(holding, net):
