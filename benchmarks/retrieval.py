@@ -88,22 +88,21 @@ def timing(data):
     settings = CentroidSpace().fit(texts, pictures).space_.settings_
     gamma, ridge = ([settings[f"{side}_{name}"] for side in ("text", "picture")] for name in ("gamma", "ridge"))
 
-    def timed(name, model, *views):
+    def timed(model, *views):
         start = time.perf_counter()
         model.fit(*views)
-        seconds = time.perf_counter() - start
-        vectors = model.transform(*test[:2]) if len(views) == 2 else map(unit, model.transform(list(test[:2])))
-        return {"model": name, "seconds": seconds, "mean MAP": both_maps(*vectors, test[2])["mean"]}
+        return time.perf_counter() - start
 
-    widths = [1 / (rows.shape[1] * rows.var(axis=0).mean()) for rows in (texts, pictures)]
-    rows = [
-        timed(
-            "cca-zoo KCCA, RBF, settings given", KCCA(10, kernel="rbf", gamma=widths, shrinkage=0.5), [texts, pictures]
-        ),
-        timed("kernel CCA, settings given", KernelCCA(gamma=gamma, ridge=ridge, cv=0), texts, pictures),
-        timed("c2sur, with its cross-validation", CentroidSpace(), texts, pictures),
-    ]
-    show(row | {"times faster": rows[0]["seconds"] / row["seconds"]} for row in rows)
+    peer = KCCA(10, kernel="rbf", gamma=[0.5 / rows.var(axis=0).sum() for rows in (texts, pictures)])
+    slowest, axes = timed(peer, [texts, pictures]), peer.transform(list(test[:2]))
+    best = max(both_maps(*(unit(view[:, :count]) for view in axes), test[2])["mean"] for count in range(2, 11))
+    rows = [("cca-zoo KCCA, RBF, its best number of axes", slowest, best)]
+    for name, model in (
+        ("kernel CCA, settings given", KernelCCA(gamma=gamma, ridge=ridge, cv=0)),
+        ("c2sur, with its cross-validation", CentroidSpace()),
+    ):
+        rows.append((name, timed(model, texts, pictures), both_maps(*model.transform(*test[:2]), test[2])["mean"]))
+    show({"model": name, "seconds": took, "times faster": slowest / took, "MAP": score} for name, took, score in rows)
 
 
 def flickr(data):

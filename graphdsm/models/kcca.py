@@ -176,10 +176,10 @@ class _Fold:
     def __init__(
         self, texts: Matrix, pictures: Matrix, owners: np.ndarray, train: Any, test: Any, kernels: list[str]
     ) -> None:
-        seen, self.train_owners = np.unique(owners[train], return_inverse=True)
+        seen, train_owners = np.unique(owners[train], return_inverse=True)
         unseen, first, self.test_owners = np.unique(owners[test], return_index=True, return_inverse=True)
         self.test, self.first_texts = test, test[first]
-        sides = (texts[train], texts[test], None), (pictures[seen], pictures[unseen], np.bincount(self.train_owners))
+        sides = (texts[train], texts[test], None), (pictures[seen], pictures[unseen], np.bincount(train_owners))
 
         @cache
         def view(side: int, gamma: float) -> tuple[_View, np.ndarray]:
@@ -188,12 +188,14 @@ class _Fold:
             return _View(kernel_map, rows, counts), kernel_map.transform(held_out)
 
         self.view = view
+        self.cross = cache(lambda first, second: view(0, first)[0].cross(view(1, second)[0], train_owners))
 
     def measure(self, settings: Settings, count: int, classes: np.ndarray | None) -> tuple[float, float]:
         """How well held-out pairs are retrieved, and the first axis's held-out correlation."""
         (x, texts), (y, pictures) = self.view(0, settings.text_gamma), self.view(1, settings.picture_gamma)
         left, right = x.whitener(settings.text_ridge), y.whitener(settings.picture_ridge)
-        text_axes, picture_axes = canonical_axes(x.cross(y, self.train_owners), left, right, count)
+        cross = self.cross(settings.text_gamma, settings.picture_gamma)
+        text_axes, picture_axes = canonical_axes(cross, left, right, count)
         texts, pictures = texts @ text_axes, pictures @ picture_axes
         first = np.stack([texts[:, 0], pictures[self.test_owners, 0]])
         first = unit(first - first.mean(axis=1, keepdims=True))
