@@ -1,10 +1,10 @@
 """Loading Neo4j, beside batched UNWIND with MERGE, and the time of each query about one word or pair.
 
-    python benchmarks/neo4j_load.py [--edges 10000000] [--part 0.1] [--network NET]
+    python benchmarks/neo4j_load.py [--edges 10000000] [--part 0.1]
 
-The network is built from random vectors unless one is given. Both Bolt routes load the same part of it, the nearest
-neighbours of every word, into the same warm server; the peer's time for the whole is scaled from that part, which
-flatters it, since MERGE slows as nodes gain edges. graphdsm's times include the features, which the peer leaves out,
+The networks are built from random vectors, with three layers of 150 neighbours a word. Both Bolt routes load one with a
+part of the words into the same warm server, and the peer's time for the whole is scaled from its time for that part.
+graphdsm's times include the features, which the peer leaves out,
 and on the local server they run from an empty folder until a query answers.
 """
 
@@ -48,14 +48,14 @@ def random_network(edges: int) -> graphdsm.Network:
     return graphdsm.build(vectors=vectors, n=DEPTH)
 
 
-def merge(db: Database, net: graphdsm.Network, n: int) -> None:
+def merge(db: Database, net: graphdsm.Network) -> None:
     """The usual way: 10,000 dicts a transaction, with the ends found through a uniqueness constraint."""
     names = net.nodes.keys
     db.write("CREATE CONSTRAINT peer IF NOT EXISTS FOR (n:Peer) REQUIRE n.name IS UNIQUE")
     for start in range(0, len(names), 10_000):
         db.write("UNWIND $names AS name MERGE (:Peer {name: name})", names=names[start : start + 10_000])
     for info in net.manifest.layers.values():
-        edges = net.store.edges(info.name, None, info.max_rank(n))
+        edges = net.store.edges(info.name)
         for start in range(0, len(edges), 10_000):
             rows = [
                 {"source": names[a], "target": names[b], "modality": info.modality, "weight": weight, "rank": rank}
@@ -75,18 +75,18 @@ def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
     return time.perf_counter() - start
 
 
-def over_bolt(net: graphdsm.Network, n: int) -> tuple[int, float, float]:
-    """The edges in the part, the peer's seconds and ours, after both have warmed the server."""
+def over_bolt(net: graphdsm.Network) -> tuple[int, float, float]:
+    """The edges, the peer's seconds and ours, after both have warmed the server."""
     with (server := Server()).locked():
         server.launch("bolt")
     with Database(Login.find()) as db:
-        warm_up = max(1, 200_000 // (len(net.nodes) * len(net.layers)))
-        merge(db, net, warm_up)
-        graphdsm.to_neo4j(net, n=warm_up)
+        warm_up = random_network(200_000)
+        merge(db, warm_up)
+        graphdsm.to_neo4j(warm_up)
         database.drop()
         with db.driver.session() as session:
             session.run("MATCH (n:Peer) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
-        theirs, ours = seconds(merge, db, net, n), seconds(graphdsm.to_neo4j, net, n=n)
+        theirs, ours = seconds(merge, db, net), seconds(graphdsm.to_neo4j, net)
         found = totals(db, "Peer")
         assert found == totals(db, "GraphDSM")
     server.stop()
@@ -115,9 +115,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--edges", type=int, default=10_000_000)
     parser.add_argument("--part", type=float, default=0.1, help="the share of the edges that is loaded over Bolt")
-    parser.add_argument("--network", help="a network's folder, in place of the random one")
     arguments = parser.parse_args()
-    net = graphdsm.open(arguments.network) if arguments.network else random_network(arguments.edges)
+    net = random_network(arguments.edges)
     edges = sum(info.edges for info in net.manifest.layers.values())
     jars = fetch_jars()
     with tempfile.TemporaryDirectory() as home:
@@ -126,7 +125,7 @@ def main() -> None:
             del os.environ[name]
         os.environ["GRAPHDSM_HOME"] = home
         try:
-            part, theirs, ours = over_bolt(net, max(1, round(arguments.part * net.manifest.layer().depth)))
+            part, theirs, ours = over_bolt(random_network(round(arguments.part * arguments.edges)))
             local = seconds(lambda: database.run_query("neighbors", database.start(net).uri))
             routes = [("over Bolt", part, theirs, ours), ("local server", edges, theirs * edges / part, local)]
             show(

@@ -44,7 +44,7 @@ def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> It
     """Write edges in tiles, each of which joins two blocks of nodes.
 
     Neo4j's cost lies in finding and locking an edge's ends. A tile has few nodes for its edges, and tiles that have
-    no block in common are written side by side without waiting or deadlock.
+    no block in common are written side by side, and seldom wait for each other.
     """
     edges, attributes = cargo.edges[layer], cargo.attributes.get(layer)
     query = _CREATE_EDGES.format(type=layer.upper()) + ("SET r += $attributes[i]" if attributes else "")

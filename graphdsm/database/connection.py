@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,6 +17,8 @@ from neo4j import exceptions
 
 from graphdsm.database.server import Run, Server
 from graphdsm.errors import DatabaseError, InputError
+
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or every retry would reach standard error.
 
 _CREDENTIALS = ("username", "password", "database")
 _SCHEMES = {scheme + tls for scheme in ("bolt", "neo4j") for tls in ("", "+s", "+ssc")}
@@ -79,6 +83,7 @@ class Database:
                 self.uri,
                 auth=(self.login.username, self.login.password) if self.login.password else None,
                 connection_timeout=3,
+                initial_retry_delay=0.05,
                 max_transaction_retry_time=0.5,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -124,8 +129,16 @@ class Database:
             yield transaction
 
     def _execute(self, query: str, parameters: dict[str, Any], routing: neo4j.RoutingControl) -> list[neo4j.Record]:
+        """The driver gives up quickly, so that a lost server is soon reported. A deadlock deserves more patience."""
+        attempt = partial(self.driver.execute_query, query, parameters, routing, self.login.database)
         with self.explained():
-            return self.driver.execute_query(query, parameters, routing, self.login.database).records
+            for _ in range(20):
+                try:
+                    return attempt().records
+                except exceptions.TransientError as error:
+                    if not (error.code or "").endswith("DeadlockDetected"):
+                        raise
+            return attempt().records
 
     @contextmanager
     def explained(self) -> Iterator[None]:
