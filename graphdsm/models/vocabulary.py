@@ -61,18 +61,17 @@ class Vocabulary:
                         usual["gap"][_GAPS[gap]] += 1
             last = text.rstrip()[-1]
             usual["stop"][last if unicodedata.category(last) == "Po" else ""] += 1
-        gap, stop = (_commonest(usual)[key] for key in ("gap", "stop"))
-        forms = _commonest(spellings)
+        forms, habits = _commonest(spellings), _commonest(usual)
         lengths = sorted(map(len, tokens))
         return cls(
             words=words,
             spellings={
                 key: form for key, form in forms.items() if form != (forms[key.split("\t")[0]] if "\t" in key else key)
             },
-            gaps={pair: between for pair, between in _commonest(gaps).items() if between != gap},
-            gap=gap,
+            gaps={pair: between for pair, between in _commonest(gaps).items() if between != habits["gap"]},
+            gap=habits["gap"],
             capital=2 * sum(text[:1].isupper() for text in texts) > len(texts),
-            stop=stop,
+            stop=habits["stop"],
             longest=min(lengths[len(lengths) * 999 // 1000], LONGEST),
         )
 
