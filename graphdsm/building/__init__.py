@@ -57,7 +57,7 @@ def build(
     keep_case: bool = False,
     window: int = 1,
     weighting: str = "binary",
-    dimensions: int = 400,
+    dimensions: int | None = None,
     scheduler: Any = None,
     scratch: Location | None = None,
 ) -> Network:
@@ -80,7 +80,7 @@ def build(
         keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
         window: The ``context`` layer's reach on each side.
         weighting: The ``context`` layer's entries: "binary", "count" or "ppmi".
-        dimensions: The most dimensions of the ``latent`` layer.
+        dimensions: The most dimensions of the ``latent`` layer. The default grows with the corpus, to 576.
         scheduler: A Dask scheduler's address, or a ``Client``.
         scratch: A folder for temporary files, 4 bytes a word of text. The default is the system's.
     """

@@ -92,7 +92,7 @@ class TextSource:
         counts[ids[ids >= 0]] = self.corpus.counts[self.vocabulary[ids >= 0]]
         # Co-occurrence scores of rare words are mostly chance; `context` adds nothing to `latent`.
         common = 20 * default_min_count(int(self.corpus.counts.sum()))
-        trust = {"cooc": _trust(0.35, counts, common), "context": 0 * counts, "latent": _trust(1, counts, 5)}
+        trust = {"cooc": _trust(0.25, counts, common), "context": 0 * counts, "latent": _trust(1, counts, 5)}
         for layer, space in text_spaces(self.corpus, self.vocabulary, ids, self.settings, workers):
             yield Features(layer, "text", space, trust[layer][space.ids])
 

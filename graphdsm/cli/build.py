@@ -56,7 +56,7 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 @click.option(
     "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="Of the context layer."
 )
-@click.option("--dimensions", type=COUNT, default=400, help="The most dimensions of the latent layer.")
+@click.option("--dimensions", type=COUNT, help="Of the latent layer.  [default: grows with the corpus, to 576]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--force", is_flag=True, help="Replace the network in NET.")
 @json_option

@@ -12,21 +12,24 @@ from graphdsm.features.factorisation import eigenpairs, to_ppmi
 from graphdsm.spaces import Cosine
 from graphdsm.workers import LOCAL, Workers
 
-WINDOW = np.linspace(1, 0.2, 5)
-"""The weight of a word at each distance."""
-EIGENVALUE_POWER = 0.4
-FOLDING = 0.5
+EIGENVALUE_POWER = 0.35
+FOLDING = 0.7
 
 
-def latent_vectors(corpus: Corpus, words: np.ndarray, dimensions: int = 400, workers: Workers = LOCAL) -> np.ndarray:
+def latent_vectors(
+    corpus: Corpus, words: np.ndarray, dimensions: int | None = None, workers: Workers = LOCAL
+) -> np.ndarray:
     """A vector for each of the words, which are also the contexts.
 
     Frequent words count for less and take up less of the window. This is word2vec's subsampling, taken in
-    expectation, so that no evidence is thrown away and no chance is involved.
+    expectation, so that no evidence is thrown away and no chance is involved. A large corpus can afford a narrower
+    window and more dimensions, which tell similar words from merely related ones.
     """
-    counts = corpus.counts[words]
-    weights, widths = (np.minimum(1, np.sqrt(share * corpus.counts.sum() / counts)) for share in (1e-5, 1e-4))
-    matrix = to_ppmi(window_counts(corpus, words, words, WINDOW, widths, workers), weights)
+    counts, tokens = corpus.counts[words], int(corpus.counts.sum())
+    reach = 5 if tokens < 10_000_000 else 3
+    window, dimensions = np.linspace(1, 1 / reach, reach), dimensions or int(np.clip(1.75 * tokens ** (1 / 3), 32, 576))
+    weights, widths = (np.minimum(1, np.sqrt(share * tokens / counts)) for share in (1e-5, 1e-4))
+    matrix = to_ppmi(window_counts(corpus, words, words, window, widths, workers), weights)
     values, vectors = eigenpairs(matrix, dimensions)
     vectors[np.diff(matrix.indptr) == 0] = 0
     return fold_inflections(vectors * values**EIGENVALUE_POWER, [corpus.words[id] for id in words], counts)

@@ -21,7 +21,7 @@ WEIGHTINGS = ("binary", "count", "ppmi")
 class TextSettings:
     window: int = 1
     weighting: str = "binary"
-    dimensions: int = 400
+    dimensions: int | None = None
 
 
 def default_min_count(tokens: int) -> int:
