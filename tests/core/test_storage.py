@@ -155,5 +155,7 @@ def test_version_1_opens_whole(tmp_path):
     assert {layer: [x.word for x in net.neighbors("xa", layer, 3)] for layer in net.layers} == answers["neighbors"]
     for layer, value in answers["similarity"].items():
         assert net.similarity("xa", "yb", "sum", score=layer) == pytest.approx(value, abs=1e-6)
+    assert [hit.name for hit in net.search("xaen", lang="de", n=2)] == answers["search"]
+    assert net.search(image=Path(__file__).parents[1] / "inputs" / "reference.png")
     net.save(tmp_path / "copy")
     assert files(tmp_path / "copy") == files(folder / "version-1")
