@@ -70,7 +70,7 @@ def _restore(value: Any, bundle: Bundle) -> Any:
     if kind == "dict":
         return {name: _restore(item, bundle) for name, item in content}
     model = object.__new__(Model._kinds[kind])
-    vars(model).update(_restore(content, bundle))
+    model.__dict__.update(_restore(content, bundle))
     return model
 
 
