@@ -96,7 +96,7 @@ class Comparison:
         for word in dict.fromkeys(ids.tolist()):
             own = edges[edges.source == word]
             side = Side(space, ids[:1], ids[1:], own.target[None])
-            scores = [[None if np.isnan(x) else x for x in row[0].tolist()] for row in (side.own, side.across)]
+            scores = [[None if np.isnan(x) else x for x in row[0].tolist()] for row in side.both()]
             found = zip(own.target.tolist(), own.rank.tolist(), *scores)
             rows += [Evidence(names[word], names[target], *rest) for target, *rest in found]
         return rows
@@ -133,13 +133,8 @@ class Comparison:
 
 def pair_ids(store: Store, pairs: Sequence[Sequence[str]], lang: Langs = None) -> tuple[np.ndarray, np.ndarray]:
     """The ids of the first and of the second words; -1 for an unknown word."""
-    sides = []
-    for side, own in enumerate(_both(lang)):
-        words = [pair[side] for pair in pairs]
-        distinct = list(dict.fromkeys(words))
-        ids = dict(zip(distinct, find_words(store, distinct, own).tolist()))
-        sides.append(np.array([ids[word] for word in words], np.int32))
-    return sides[0], sides[1]
+    first, second = (find_words(store, [pair[side] for pair in pairs], own) for side, own in enumerate(_both(lang)))
+    return first, second
 
 
 def _both(lang: Langs) -> Sequence[str | None]:

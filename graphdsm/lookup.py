@@ -37,14 +37,15 @@ def node_keys(nodes: Nodes, layers: Sequence[LayerInfo]) -> list[str]:
 def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:
     """The id of each word, spelled as the network spells; -1 if unknown. Keys such as ``image:a.jpg`` work too."""
     lang, spell, nodes = language(store, lang), store.manifest.spelling, store.nodes
-    for word in words:
-        if not isinstance(word, str):
-            raise InputError(f"A word must be a string, not {word!r}.")
-    ids = nodes.find(Node("word", spell(word, lang), lang) for word in words)
+    if not set(map(type, words)) <= {str} and (odd := [word for word in words if not isinstance(word, str)]):
+        raise InputError(f"A word must be a string, not {odd[0]!r}.")
+    ids = nodes.find_words(words, lang)
+    if missing := np.flatnonzero(ids < 0).tolist():
+        ids[missing] = nodes.find_words([spell(words[i], lang) for i in missing], lang)
     if missing := np.flatnonzero(ids < 0).tolist():
         ids[missing] = [nodes.by_key.get(words[i], -1) for i in missing]
         tidy = {i: spell(" ".join(words[i].split()), lang) for i in missing if ids[i] < 0}
-        ids[list(tidy)] = nodes.find(Node("word", word, lang) for word in tidy.values())
+        ids[list(tidy)] = nodes.find_words(list(tidy.values()), lang)
         if spell.form and not spell.lower and (ids < 0).any():
             # A network that keeps case still answers to another case; small letters sort last, so they win.
             folded = {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}

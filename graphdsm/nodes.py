@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,6 +69,14 @@ class Nodes:
         places = [bisect_left(range(len(self)), node, key=self.__getitem__) for node in wanted]
         return np.array([i if i < len(self) and self[i] == node else -1 for i, node in zip(places, wanted)], np.int32)
 
+    def find_words(self, names: Sequence[str], lang: str) -> np.ndarray:
+        """``find`` for words of one language, which is quicker for many."""
+        if len(names) * 50 <= len(self):
+            return self.find(Node("word", name, lang) for name in names)
+        if lang not in self._words:
+            self._words[lang] = {self.names[id]: id for id in self.ids("word", lang).tolist()}
+        return np.fromiter(map(self._words[lang].get, names, repeat(-1)), np.int32, len(names))
+
     def ids(self, kind: str | None = None, lang: str | None = None) -> np.ndarray:
         """The ids of all nodes of a kind and language."""
         pairs = enumerate(zip(self.kinds, self.langs))
@@ -99,6 +108,10 @@ class Nodes:
     @cached_property
     def by_key(self) -> dict[str, int]:
         return dict(zip(self.keys, range(len(self))))
+
+    @cached_property
+    def _words(self) -> dict[str, dict[str, int]]:
+        return {}
 
     @cached_property
     def _index(self) -> dict[tuple[str, str, str], int]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -32,14 +32,17 @@ class Side:
     partner: np.ndarray
     neighbors: np.ndarray
 
-    @cached_property
-    def own(self) -> np.ndarray:
-        _, first, inverse = np.unique(self.word, return_index=True, return_inverse=True)
-        return self.space.scores(self.word[first], self.neighbors[first])[inverse]
-
-    @cached_property
     def across(self) -> np.ndarray:
+        """The partner's scores."""
         return self.space.scores(self.partner, self.neighbors)
+
+    def both(self) -> tuple[np.ndarray, np.ndarray]:
+        """The word's scores and the partner's. A run of one word is scored once, just before its partners."""
+        starts = np.flatnonzero(np.diff(self.word, prepend=-1))
+        run = np.searchsorted(starts, np.arange(len(self.word)), side="right") - 1
+        rows = np.insert(np.arange(len(self.word)), starts, starts)
+        scores = self.space.scores(np.insert(self.partner, starts, self.word[starts]), self.neighbors[rows])
+        return scores[starts[run] + run], scores[np.arange(len(run)) + run + 1]
 
 
 class Metric(NamedTuple):
@@ -51,17 +54,17 @@ class Metric(NamedTuple):
 
 def _largest(side: Side) -> np.ndarray:
     """M_n: the largest of S(a, x) for x in N_b and S(b, y) for y in N_a."""
-    return np.fmax.reduce(side.across, axis=1, initial=np.nan)
+    return np.fmax.reduce(side.across(), axis=1, initial=np.nan)
 
 
 def _correlation(side: Side) -> np.ndarray:
     """R_n: the larger of the Pearson correlations between a's and b's scores over N_a and over N_b."""
-    return _pearson(side.own, side.across)
+    return _pearson(*side.both())
 
 
 def _length(side: Side) -> np.ndarray:
     """E_n: the square root of the summed squares of the scores that M_n ranges over."""
-    return np.sqrt(np.nansum(np.square(side.across, dtype=np.float64), axis=1))
+    return np.sqrt(np.nansum(np.square(side.across(), dtype=np.float64), axis=1))
 
 
 METRICS = {
@@ -80,7 +83,7 @@ def neighbourhood_similarity(metric: str, space: Scores, edges: Edges, a: np.nda
     """The metric for each pair of ids, given their out-edges. It is 0 where neither word has a neighbour to score."""
     words, partners = np.concatenate([a, b]), np.concatenate([b, a])
     order = np.argsort(words, kind="stable")  # Pairs that share a word find its neighbours' features in the cache.
-    owners = np.union1d(words, edges.source[np.flatnonzero(np.diff(edges.source, prepend=-1))])
+    owners = np.flatnonzero(np.bincount(np.concatenate([words, edges.source]))).astype(np.int32)
     work = partial(_sides, METRICS[metric], space, words, partners, owners, edges.lists(owners))
     pieces = [order[start : start + 2048] for start in range(0, len(order), 2048)]
     values = np.empty(len(words))

@@ -67,12 +67,20 @@ class BundleStore:
         starts = np.asarray(bundle["starts"])
         sources = np.arange(len(starts) - 1, dtype=np.int32) if ids is None else np.asarray(ids, np.int32)
         lengths = starts[sources + 1] - starts[sources]
-        places: Any = slice(None)
-        if ids is not None:
-            places = np.repeat(starts[sources] - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
-        columns = (np.asarray(bundle[key])[places] for key in ("target", "weight", "rank"))
-        edges = Edges(np.repeat(sources, lengths), *columns)
-        return edges if max_rank is None or edges.rank.max(initial=0) <= max_rank else edges[edges.rank <= max_rank]
+        columns = [np.asarray(bundle[key]) for key in ("target", "weight", "rank")]
+        if ids is None and max_rank is None:
+            return Edges(np.repeat(sources, lengths), *columns)
+        if max_rank is not None:
+            # Ranks rise along a list, so all lists are cut by one bisection.
+            low, high = np.zeros_like(lengths), lengths
+            while len(unsure := np.flatnonzero(low < high)):
+                middle = (low[unsure] + high[unsure]) // 2
+                within = columns[2][starts[sources[unsure]] + middle] <= max_rank
+                low[unsure[within]], high[unsure[~within]] = middle[within] + 1, middle[~within]
+            lengths = low
+        places = np.repeat(starts[sources] - (lengths.cumsum() - lengths), lengths)
+        places += np.arange(len(places))
+        return Edges(np.repeat(sources, lengths), *(column.take(places) for column in columns))
 
     def tables(self, layer: str, ids: np.ndarray | None = None) -> tuple[np.ndarray, Bundle]:
         tables = dict(self.bundles[f"features.{layer}"])

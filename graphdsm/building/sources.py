@@ -16,7 +16,6 @@ from graphdsm.features.corpus import Corpus, Tokenizer
 from graphdsm.features.text import TextSettings, default_min_count, text_spaces, vocabulary
 from graphdsm.loaders import Pictures, read_corpus, read_tags, read_vectors
 from graphdsm.network import Location, Network
-from graphdsm.nodes import Node
 from graphdsm.spaces import Cosine, Space
 from graphdsm.spaces.cosine import usable
 from graphdsm.spelling import Spelling
@@ -51,7 +50,7 @@ class Source(Protocol):
 
 
 def word_ids(net: Network, words: Sequence[str]) -> np.ndarray:
-    return net.nodes.find(Node("word", word, net.manifest.lang) for word in words)
+    return net.nodes.find_words(words, net.manifest.lang)
 
 
 def skipped(reasons: Mapping[str, str]) -> dict[str, Any]:

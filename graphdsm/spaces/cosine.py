@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numba import njit
 
+from graphdsm.simd import prefetch
 from graphdsm.spaces.base import Rows, Space
 from graphdsm.workers import LOCAL, Workers
 
@@ -65,18 +66,30 @@ class Cosine(Space):
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
 def _cosines(vectors: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-    out = np.full(lists.shape, np.nan, np.float32)
+    """In double precision, four targets at a time; a short list's last target is repeated to make up four."""
+    out, (width, size) = np.full(lists.shape, np.nan, np.float32), (lists.shape[1], vectors.shape[1])
+    x, rows = np.empty(size), np.empty(width + 8, np.uint32)
     for i in range(len(sources)):
-        if sources[i] < 0:
+        if sources[i] < 0 or width == 0:
             continue
-        x = vectors[sources[i]].astype(np.float64)
-        for j in range(lists.shape[1]):
-            if lists[i, j] < 0:
-                continue
-            y = vectors[lists[i, j]]
-            dot = 0.0
-            for k in range(len(x)):
-                dot += x[k] * y[k]
-            # Rounding the vectors to float32 must not join orthogonal ones, nor part equal ones.
-            out[i, j] = 0.0 if abs(dot) < 1.2e-7 else 1.0 if dot > 1 - 1.2e-7 else dot
+        for k in range(size):
+            x[k] = vectors[sources[i], k]
+        for j in range(len(rows)):
+            rows[j] = max(lists[i, min(j, width - 1)], 0)
+        fresh = i == 0 or lists[i, 0] != lists[i - 1, 0]
+        for j in range(0, width, 4):
+            for ahead in range(j + 4, min(j + 8, width) if fresh else 0):
+                for k in range(0, size, 16):
+                    prefetch(vectors, np.int64(rows[ahead]) * size + k)
+            a, b, c, d = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
+            first = second = third = fourth = 0.0
+            for k in range(size):
+                first += x[k] * vectors[a, k]
+                second += x[k] * vectors[b, k]
+                third += x[k] * vectors[c, k]
+                fourth += x[k] * vectors[d, k]
+            for place, dot in enumerate((first, second, third, fourth), j):
+                if place < width and lists[i, place] >= 0:
+                    # Rounding the vectors to float32 must not join orthogonal ones, nor part equal ones.
+                    out[i, place] = 0.0 if abs(dot) < 1.2e-7 else 1.0 if dot > 1 - 1.2e-7 else dot
     return out

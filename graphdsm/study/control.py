@@ -14,7 +14,6 @@ from graphdsm import album
 from graphdsm.errors import InputError
 from graphdsm.evaluation import Bootstrap, interval
 from graphdsm.network import Network
-from graphdsm.nodes import Node
 from graphdsm.similarity import direct
 from graphdsm.spaces import Cosine, Fused, Space
 
@@ -56,7 +55,7 @@ def _random_space(net: Network, visual: Space, seed: int) -> Space:
     from graphdsm.features.pictures import restore_encoder
 
     links, encoder = net.store.attachment(album.LINKS), restore_encoder(net.store.attachment(album.ENCODER))
-    ids = net.nodes.find(Node("word", word, links["lang"]) for word in links["words"])
+    ids = net.nodes.find_words(links["words"], links["lang"])
     shape = (len(links["pictures"]), visual.tables["vectors"].shape[1])
     vectors = encoder.word_vectors(np.random.default_rng(seed).standard_normal(shape, np.float32), links["matrix"])
     return Cosine(np.where(visual.locate(ids) >= 0, ids, -1), vectors)
