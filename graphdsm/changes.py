@@ -13,7 +13,7 @@ import numpy as np
 from graphdsm.bundle import Bundle, digest, encode
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.manifest import LayerInfo, check_layer_name
+from graphdsm.manifest import LayerInfo, Manifest, check_layer_name
 from graphdsm.nodes import Node, Nodes
 from graphdsm.store import BundleStore, Store, edges_bundle
 
@@ -25,14 +25,19 @@ def in_memory(store: Store) -> BundleStore:
     """The store itself if it holds bundles; else a copy of all that it holds."""
     if isinstance(store, BundleStore):
         return store
-    bundles = {"nodes": store.nodes.to_bundle()}
-    for name, info in store.manifest.layers.items():
-        bundles[f"edges.{name}"] = edges_bundle(store.edges(name), len(store.nodes))
+    manifest, bundles, layers = store.manifest, {"nodes": store.nodes.to_bundle()}, {}
+    infos = list(manifest.layers.values())
+    for info in infos:
+        # A database may hold the features of a fusion's parts without their edges.
+        edges = store.edges(info.name) if info.name in manifest.layers else Edges.concatenate([])
+        layers[info.name] = replace(info, edges=len(edges))
+        bundles[f"edges.{info.name}"] = edges_bundle(edges, len(store.nodes))
         if info.space:
-            ids, tables = store.tables(name)
-            bundles[f"features.{name}"] = {"ids": ids, **tables}
-    bundles |= {f"attachment.{name}": store.attachment(name) for name in store.manifest.attachments}
-    return BundleStore(store.manifest, bundles)
+            ids, tables = store.tables(info.name)
+            bundles[f"features.{info.name}"] = {"ids": ids, **tables}
+            infos += [part for part in map(manifest.layer, info.parts) if part not in infos]
+    bundles |= {f"attachment.{name}": store.attachment(name) for name in manifest.attachments}
+    return BundleStore(replace(Manifest.from_json(manifest.to_json()), layers=layers), bundles)
 
 
 def with_nodes(

@@ -159,3 +159,11 @@ def test_version_1_opens_whole(tmp_path):
     assert net.search(image=Path(__file__).parents[1] / "inputs" / "reference.png")
     net.save(tmp_path / "copy")
     assert files(tmp_path / "copy") == files(folder / "version-1")
+
+
+def test_a_copy_from_a_partly_loaded_database_still_scores(net, neo4j_uri, tmp_path):
+    graphdsm.to_neo4j(net, layers=["fused"])
+    with graphdsm.open(neo4j_uri) as loaded:
+        loaded.save(tmp_path / "copy")
+    copy = graphdsm.open(tmp_path / "copy")
+    assert copy.similarity("w00", "w01", "correlation") == net.similarity("w00", "w01", "correlation")
