@@ -33,6 +33,10 @@ class _Root(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
+            from difflib import get_close_matches
+
+            if not ctx.resilient_parsing and (close := get_close_matches(cmd_name, _COMMANDS, 1)):
+                ctx.fail(f"There is no command {cmd_name!r}. Did you mean {close[0]!r}?")
             return None
         return getattr(importlib.import_module(f"graphdsm.cli.{_COMMANDS[cmd_name]}"), cmd_name.replace("-", "_"))
 

@@ -34,4 +34,6 @@ def fusion_figure(
             figure.savefig(path, dpi=150)
         except ValueError as error:
             raise InputError(f"Cannot draw {path}. End its name in .png, .svg or .pdf.") from error
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
     return figure

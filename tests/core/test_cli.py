@@ -39,6 +39,7 @@ def test_the_main_job(run, world, tmp_path):
         ("build bolt://localhost --text {world}/corpus.txt", "not a database"),
         ("fuse {net} cooc --how add", "two different layers"),
         ("fuse {new} a b --how add", "does not exist"),
+        ("neighbours {net} xa", "Did you mean 'neighbors'"),
         ("info {world}", "not a graphdsm network"),
         ("neighbors {net} unsad", "Did you mean 'unsaid'"),
         ("evaluate {net} {inputs}/city-ratings.tsv", "0 of the 6"),
