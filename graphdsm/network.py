@@ -109,9 +109,9 @@ class Network:
         info = self.manifest.layer(layer)
         edges = self.store.edges(info.name, require_words(self.store, [word], lang), info.max_rank(n))
         if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None):
-            warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=4)
+            warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=5)
         if not len(edges):
-            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.", stacklevel=4)
+            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.", stacklevel=5)
         rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
         return [Neighbor(self.nodes.names[target], weight, rank) for target, weight, rank in rows]
 

@@ -4,6 +4,8 @@ import pytest
 import graphdsm
 from tests.core import naive
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
+
 
 @pytest.mark.parametrize("how", ["add", "weighted", "multiply"])
 def test_global_schemes_equal_their_formulas(net, words, scores, how):

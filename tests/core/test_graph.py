@@ -10,6 +10,8 @@ from graphdsm.edges import Edges
 from graphdsm.graph import BYTES_AN_EDGE
 from graphdsm.nodes import Node
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
+
 
 def test_the_graph_equals_one_made_edge_by_edge(net, words, tmp_path):
     graph, expected = net.graph(n=5), nx.MultiDiGraph()

@@ -21,6 +21,8 @@ FAULTY = """
 import os, resource, signal, sys
 from graphdsm.cli import main
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
+
 fault, step = sys.argv[1], int(sys.argv[2])
 sync = os.fsync
 
