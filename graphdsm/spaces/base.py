@@ -27,6 +27,8 @@ class Space(ABC):
     kind: ClassVar[str]
     tolerance: float = 0.0
     """How far ``rows`` may lie from ``scores``, which is the definition."""
+    lowest: ClassVar[float] = -np.inf
+    """No score is lower."""
 
     ids: np.ndarray
     tables: Bundle
@@ -69,6 +71,16 @@ class Space(ABC):
 
     def moments(self, workers: Workers = LOCAL, floor: float = -np.inf) -> np.ndarray:
         """Mean and standard deviation of each node's scores with all others, raised to at least ``floor``."""
+        floor = floor if floor > self.lowest else -np.inf
+        if floor not in self._known_moments:
+            self._known_moments[floor] = self._moments(workers, floor)
+        return self._known_moments[floor]
+
+    @cached_property
+    def _known_moments(self) -> dict[float, np.ndarray]:
+        return {}
+
+    def _moments(self, workers: Workers, floor: float) -> np.ndarray:
         work = partial(_block_moments, self.rows(self.ids), self.ids, floor)
         return np.concatenate(list(workers.map(work, blocks(self.ids, len(self.ids)))))
 

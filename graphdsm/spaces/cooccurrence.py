@@ -20,6 +20,7 @@ class Cooccurrence(Space):
     """
 
     kind = "cooccurrence"
+    lowest = 0.0
 
     def __init__(self, ids: np.ndarray, shared: Any, column: np.ndarray, frequency: np.ndarray, sentences: int) -> None:
         tables = {"shared": shared, "column": column.astype(np.int32), "frequency": frequency.astype(np.int64)}

@@ -9,7 +9,7 @@ from numba import njit
 
 from graphdsm.simd import prefetch
 from graphdsm.spaces.base import Rows, Space
-from graphdsm.workers import LOCAL, Workers
+from graphdsm.workers import Workers
 
 
 def usable(vectors: np.ndarray) -> np.ndarray:
@@ -52,9 +52,9 @@ class Cosine(Space):
     def _rows(self, targets: np.ndarray | None, sources: np.ndarray) -> np.ndarray:
         return self.vectors[self.locate(sources)] @ (self.vectors if targets is None else targets).T
 
-    def moments(self, workers: Workers = LOCAL, floor: float = -np.inf) -> np.ndarray:
+    def _moments(self, workers: Workers, floor: float) -> np.ndarray:
         if floor > -1 or len(self.ids) < 4 * self.vectors.shape[1]:
-            return super().moments(workers, floor)
+            return super()._moments(workers, floor)
         # The sums of x.y and of (x.y)^2 over all y need only the sum of y and the sum of y y'.
         parts = np.array_split(self.vectors, len(self.ids) // 8192 + 1)
         total = self.vectors.sum(axis=0, dtype=np.float64)

@@ -21,7 +21,7 @@ DRAWS = 5
 
 
 def random_picture_control(net: Network, a: np.ndarray, b: np.ndarray, bootstrap: Bootstrap) -> list[dict[str, Any]]:
-    """Direct scores of ``visual`` and of the default layer with real, random and no pictures.
+    """Direct scores of ``visual``, if it knows every pair, and of the default layer with real, random and no pictures.
 
     Random figures are means over five draws. ``gain`` is the real pictures' Spearman over the row's.
     """
@@ -29,7 +29,9 @@ def random_picture_control(net: Network, a: np.ndarray, b: np.ndarray, bootstrap
         raise InputError("The random-picture control needs a network that was built with --images and --tags.")
     visual, default = net.space("visual"), net.manifest.layer()
     random = [_random_space(net, visual, seed) for seed in range(DRAWS)]
-    variants: dict[str, dict[str, list[Space]]] = {"visual": {"real": [visual], "random": random}}
+    variants: dict[str, dict[str, list[Space]]] = {}
+    if not np.isnan(direct(visual, a, b)).any():
+        variants["visual"] = {"real": [visual], "random": random}
     if "visual" in default.parts and isinstance(fused := net.space(), Fused):
         part = default.parts.index("visual")
         variants[default.name] = {
