@@ -17,11 +17,11 @@ from graphdsm import storage
 from graphdsm.bundle import digest
 from graphdsm.network import creating
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
+
 FAULTY = """
 import os, resource, signal, sys
 from graphdsm.cli import main
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
 
 fault, step = sys.argv[1], int(sys.argv[2])
 sync = os.fsync
