@@ -108,10 +108,6 @@ class Index:
         vectors = dict(zip(found.names, self.aligner.transform_pictures(found.vectors)))
         return np.array([vectors[name] for name in names])
 
-    def nearest_pictures(self, vectors: np.ndarray, n: int = 10) -> list[list[Hit]]:
-        """The network's n best pictures for each vector."""
-        return self._pictures.nearest(vectors, n)
-
     def captions(self, picture: str, lang: str) -> list[str]:
         """The texts that were aligned with a picture in one language."""
         return self._captions.get((picture, self.aligner.language(lang)), [])
