@@ -12,7 +12,7 @@ import numpy as np
 
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.lookup import node_keys, sole_language
+from graphdsm.lookup import node_groups, node_keys, sole_language
 from graphdsm.manifest import LayerInfo
 from graphdsm.nodes import Nodes
 from graphdsm.store import Store
@@ -113,7 +113,7 @@ def _nodes_only(graph: Any, store: Store, layers: Sequence[LayerInfo], n: int | 
     nodes, keys = store.nodes, node_keys(store.nodes, layers)
     facts = {"build": store.manifest.build, "layers": " ".join(x.name for x in layers), "lang": sole_language(layers)}
     graph.graph.update({key: value for key, value in (facts | {"n": n}).items() if value is not None})
-    groups = {group for layer in layers for group in layer.among or nodes.groups}
+    groups = node_groups(nodes, layers)
     for id, properties in store.properties(ids).items():
         if nodes.groups[id] in groups:
             kind, name, lang = nodes[id]

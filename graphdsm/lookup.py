@@ -29,6 +29,11 @@ def sole_language(layers: Sequence[LayerInfo]) -> str | None:
     return lang if kind == "word" else None
 
 
+def node_groups(nodes: Nodes, layers: Sequence[LayerInfo]) -> set[str]:
+    """The groups of nodes, such as ``word:en``, that the layers concern."""
+    return {group for layer in layers for group in layer.among or nodes.groups}
+
+
 def node_keys(nodes: Nodes, layers: Sequence[LayerInfo]) -> list[str]:
     """What to call each node in a view of some layers: words of one language go by their own names."""
     return nodes.keys if sole_language(layers) is None else nodes.names

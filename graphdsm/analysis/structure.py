@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from graphdsm.analysis.adjacency import Layers, in_degrees, layer_matrix, linked, names
 from graphdsm.analysis.topology import NOISE_NODES, Shape, noise_shape, random_shape, shape
+from graphdsm.lookup import node_groups
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network, reads
 from graphdsm.progress import progress
@@ -38,7 +39,7 @@ def stats(net: Network, layers: Layers = None, n: int = 10, *, samples: int = 51
     for layer in progress(chosen, "Layers"):
         matrices[layer.name] = layer_matrix(net, layer, n).sign()
         ids, directed = linked(matrices[layer.name])
-        nodes = sum(existing[group] for group in layer.among or existing)
+        nodes = sum(existing[group] for group in node_groups(net.nodes, [layer]))
         figures: dict[str, Any] = {"nodes": nodes, "isolates": nodes - len(ids), "edges": directed.nnz}
         if len(ids):
             graph = directed.maximum(directed.T)

@@ -12,7 +12,7 @@ import polars as pl
 
 from graphdsm.edges import Edges
 from graphdsm.graph import around
-from graphdsm.lookup import node_keys, require_words
+from graphdsm.lookup import node_groups, node_keys, require_words
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network
 from graphdsm.progress import progress
@@ -44,7 +44,7 @@ class Selection:
         """Of each node, by id."""
         store, nodes, centres = self.net.store, self.net.nodes, self.centres
         found = store.properties(None if centres is None else around(store, self.layers, self.n, centres, self.radius))
-        groups = {group for layer in self.layers for group in layer.among or nodes.groups}
+        groups = node_groups(nodes, self.layers)
         return {id: own for id, own in found.items() if centres is not None or nodes.groups[id] in groups}
 
     @cached_property
