@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -148,19 +147,6 @@ def test_a_crafted_folder_runs_no_code_and_reads_nothing_outside(net, tmp_path, 
     )
     with pytest.raises(graphdsm.StorageError, match=message):
         graphdsm.open(tmp_path / "net").neighbors("w00", "text")
-
-
-def test_version_1_opens_whole(tmp_path):
-    """The fixture is never made again: every release must read it, and give these answers."""
-    folder = Path(__file__).parents[1] / "formats"
-    net, answers = graphdsm.open(folder / "version-1"), json.loads((folder / "version-1.json").read_text())
-    assert {layer: [x.word for x in net.neighbors("xa", layer, 3)] for layer in net.layers} == answers["neighbors"]
-    for layer, value in answers["similarity"].items():
-        assert net.similarity("xa", "yb", "sum", score=layer) == pytest.approx(value, abs=1e-6)
-    assert [hit.name for hit in net.search("xaen", lang="de", n=2)] == answers["search"]
-    assert net.search(image=Path(__file__).parents[1] / "inputs" / "reference.png")
-    net.save(tmp_path / "copy")
-    assert files(tmp_path / "copy") == files(folder / "version-1")
 
 
 def test_a_copy_from_a_partly_loaded_database_still_scores(net, neo4j_uri, tmp_path):

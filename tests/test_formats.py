@@ -1,0 +1,73 @@
+"""What users stored opens whole. The fixtures are never made again: every release must give these answers."""
+
+import base64
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+
+import graphdsm
+from graphdsm.database import drop, run_query
+from graphdsm.database.connection import Database
+from tests.description.drawings import draw
+
+FORMATS = Path(__file__).with_name("formats")
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
+
+
+def files(folder):
+    return sorted(path.name for path in folder.rglob("*") if path.name != "lock")
+
+
+def check_version_1(net, copy):
+    answers = json.loads((FORMATS / "version-1.json").read_text())
+    assert {layer: [x.word for x in net.neighbors("xa", layer, 3)] for layer in net.layers} == answers["neighbors"]
+    for layer, value in answers["similarity"].items():
+        assert net.similarity("xa", "yb", "sum", score=layer) == pytest.approx(value, abs=1e-6)
+    assert [hit.name for hit in net.search("xaen", lang="de", n=2)] == answers["search"]
+    assert net.search(image=FORMATS.with_name("inputs") / "reference.png")
+    net.save(copy)
+    assert files(copy) == files(FORMATS / "version-1")
+
+
+def test_a_network_folder_of_version_1(tmp_path):
+    check_version_1(graphdsm.open(FORMATS / "version-1"), tmp_path / "copy")
+
+
+def test_a_neo4j_graph_of_version_1(neo4j_uri, neo4j_login, tmp_path):
+    """The fixture is all that a load of the folder left in a database. Plain Cypher puts it back."""
+    graph, ids = json.loads(lzma.decompress((FORMATS / "neo4j-1.json.xz").read_bytes())), []
+    with Database(neo4j_login) as db:
+        for statement in graph["indexes"]:
+            db.write(statement.replace(" FOR ", " IF NOT EXISTS FOR "))
+        for node in graph["nodes"]:
+            own = {key: base64.b64decode(x) if key == "bytes" else x for key, x in node["properties"].items()}
+            ids += db.write(f"CREATE (n:{':'.join(node['labels'])} $own) RETURN elementId(n)", own=own)[0]
+        for kind in {edge["type"] for edge in graph["edges"]}:
+            db.write(
+                "UNWIND $edges AS edge MATCH (a) WHERE elementId(a) = $ids[edge.source] "
+                f"MATCH (b) WHERE elementId(b) = $ids[edge.target] CREATE (a)-[r:{kind}]->(b) SET r = edge.properties",
+                edges=[edge for edge in graph["edges"] if edge["type"] == kind],
+                ids=ids,
+            )
+        with graphdsm.open(neo4j_uri) as net:
+            check_version_1(net, tmp_path / "copy")
+        assert [row["word"] for row in run_query("neighbors", word="xa", layer="latent", n=3)] == ["xd", "xb", "xc"]
+        assert drop() and not db.read("MATCH (n) RETURN n")
+
+
+@pytest.mark.parametrize(
+    ("lang", "captions"),
+    [
+        ("en", ["A tomato on the grass.", "A plum on the snow."]),
+        ("de", ["Eine Tomate auf dem Rasen.", "Eine Pflaume auf dem Schnee."]),
+        ("fr", ["Voici tomate sur l'herbe.", "Voici prune sur la neige."]),
+    ],
+)
+def test_a_captioner_of_version_1(tmp_path, lang, captions):
+    draw("tomato", "grass", (0, 2)).save(tmp_path / "a.png")
+    draw("plum", "snow", (5, 2)).save(tmp_path / "b.png")
+    found = graphdsm.describe(FORMATS / "captioner-1", tmp_path, lang)
+    assert [(one.text, one.unsupported) for one in found] == [(caption, []) for caption in captions]
