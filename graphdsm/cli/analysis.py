@@ -10,12 +10,14 @@ import click
 import graphdsm
 from graphdsm.cli.common import (
     COUNT,
+    NATURAL,
     json_option,
     lang_option,
     layer_option,
     net_argument,
     note,
     options,
+    seed_option,
     show,
     show_json,
     show_record,
@@ -25,7 +27,6 @@ _SHARE = click.FloatRange(0, 1)
 _MEASURES = ["pagerank", "degree", "strength", "betweenness", "closeness"]
 
 _n_option = click.option("-n", type=COUNT, default=10, help="The size of a neighbourhood.")
-_seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="Fixes all that is random.")
 _top_option = click.option("--top", type=COUNT, help="How many rows.  [default: 20 in a table, all in JSON]")
 _write_option = click.option("--write", is_flag=True, help="Set the results as node properties in Neo4j.")
 
@@ -34,7 +35,7 @@ def _leiden_options(resolution: float) -> Any:
     return options(
         click.option("--resolution", type=float, default=resolution, help="Higher gives more and smaller groups."),
         click.option("--runs", type=COUNT, default=5, help="How many seeds to try, and to measure stability by."),
-        _seed_option,
+        seed_option,
     )
 
 
@@ -56,7 +57,7 @@ def _rows(top: int | None, as_json: bool) -> int | None:
 @_layers_option("all")
 @_n_option
 @click.option("--samples", type=COUNT, default=512, help="How many nodes paths start from.")
-@_seed_option
+@seed_option
 @json_option
 def stats(location: str, as_json: bool, **options: Any) -> None:
     """Show degrees, hubs, clustering and small-worldness.
@@ -131,7 +132,7 @@ def communities(location: str, top: int | None, as_json: bool, **options: Any) -
 )
 @_edges_option("directed", "union", "mutual")
 @click.option("--samples", type=COUNT, help="How many nodes paths start from.  [default: all, in a small network]")
-@_seed_option
+@seed_option
 @_top_option
 @_write_option
 @json_option
@@ -172,7 +173,7 @@ def senses(location: str, as_json: bool, **options: Any) -> None:
 @click.option("--retention", type=_SHARE, default=0.5, help="The share that a node keeps in each step.")
 @click.option("--decay", type=_SHARE, default=0.0, help="The share that is lost in each step.")
 @click.option("--suppress", type=click.FloatRange(min=0), default=0.0, help="Activation below this becomes 0.")
-@click.option("--time", type=click.IntRange(min=0), default=10, help="How many steps.")
+@click.option("--time", type=NATURAL, default=10, help="How many steps.")
 @click.option(
     "--activation", "amounts", type=float, multiple=True, help="One for all words, or for each.  [default: 100]"
 )

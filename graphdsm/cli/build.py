@@ -50,18 +50,32 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 )
 @click.option("--image-encoder", default="sift", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.")
 @click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model.")
-@click.option("--modality", "modalities", multiple=True, callback=_named, metavar="LAYER=NAME", help="For --vectors.")
+@click.option(
+    "--modality",
+    "modalities",
+    multiple=True,
+    callback=_named,
+    metavar="LAYER=NAME",
+    help="The modality of a layer of --vectors.  [default: text]",
+)
 @click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does.")
 @click.option("--window", type=COUNT, default=1, help="The context layer's reach on each side.")
 @click.option(
-    "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="Of the context layer."
+    "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="The context layer's entries."
 )
-@click.option("--dimensions", type=COUNT, help="Of the latent layer.  [default: grows with the corpus, to 576]")
+@click.option("--dimensions", type=COUNT, help="The latent layer's size.  [default: grows with the corpus, to 576]")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--force", is_flag=True, help="Replace the network in NET.")
 @json_option
 def build(location: str, vectors: dict[str, str], force: bool, as_json: bool, **options: Any) -> None:
-    """Build a network from text, tagged pictures and word vectors."""
+    """Build a network from text, pictures and vectors.
+
+    \b
+      graphdsm build cars.dsm --text corpus.txt --images photos/ --tags tags.tsv
+      graphdsm build glove.dsm --vectors glove=glove.6B.300d.txt
+
+    Any mix of the three sources will do. Each gives layers of its own, and the default layer fuses them.
+    """
     with creating(location, force) as save:
         files = {layer: Path(file).expanduser() for layer, file in vectors.items()}
         net = graphdsm.build(vectors=files, scratch=scratch(location), **options)

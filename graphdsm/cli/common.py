@@ -9,11 +9,18 @@ from typing import Any
 
 import click
 
-COUNT = click.IntRange(min=1)
+
+class _Whole(click.IntRange):
+    name = "integer"
+
+
+COUNT = _Whole(min=1)
+NATURAL = _Whole(min=0)
 
 net_argument = click.argument("location", metavar="NET")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 lang_option = click.option("--lang", metavar="LANG", help="The words' language.  [default: the network's own]")
+seed_option = click.option("--seed", type=NATURAL, default=0, help="Fixes all that is random.")
 layer_option = click.option("--layer", metavar="LAYER", help="The layer.  [default: the network's default layer]")
 
 

@@ -23,7 +23,7 @@ load_options = options(
 
 @click.group()
 def db() -> None:
-    """Run the local Neo4j server, or load a network into any other.
+    """Run the local Neo4j, or load into any other.
 
     Credentials come from NEO4J_URI, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE, else from the local server.
     """
@@ -123,11 +123,15 @@ def drop(uri: str | None, force: bool) -> None:
 @db.command()
 @net_argument
 @click.argument("folder", default=".")
-def style(location: str, folder: str) -> None:
-    """Write NET's style and favourite queries, for another server's Browser."""
+@click.option("--force", is_flag=True, help="Replace the files if they exist.")
+def style(location: str, folder: str, force: bool) -> None:
+    """Write NET's style and favourite queries for Browser.
+
+    The two files go in FOLDER, by default the current one. The local server needs neither.
+    """
     from graphdsm import database
 
-    click.echo("\n".join(map(str, database.browser_files(location, folder))))
+    click.echo("\n".join(map(str, database.browser_files(location, folder, force))))
     note('Drop both files into Browser\'s window, and turn off "Connect result nodes" in its settings.')
 
 

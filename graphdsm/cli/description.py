@@ -7,13 +7,12 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, json_option, net_argument, note, show, show_record
+from graphdsm.cli.common import COUNT, json_option, net_argument, note, seed_option, show, show_record
 from graphdsm.cli.words import show_info
 
 parallel_option = click.option(
     "--parallel", metavar="FILE", help="Translations: a sentence a row, a column a language."
 )
-seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="The seed of the random numbers.")
 
 
 @click.command()

@@ -10,6 +10,7 @@ import click
 import graphdsm
 from graphdsm.cli.common import json_option, net_argument, note, show, show_json, show_record
 from graphdsm.cli.words import similarity_options
+from graphdsm.outputs import check_free
 
 if TYPE_CHECKING:
     from graphdsm.study import Study
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 @click.option("--grid", is_flag=True, help="Run the paper's study: every select and score layer, metric and n.")
 @click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Keep the study to these layers.")
 @click.option("--plot", metavar="FILE", help="Draw the study's fusion curves as .png, .svg or .pdf.")
+@click.option("--force", is_flag=True, help="Replace the file of --plot.")
 @click.option("--control", is_flag=True, help="Add random pictures in place of the real ones to the study.")
 @json_option
 def evaluate(
@@ -32,11 +34,18 @@ def evaluate(
     grid: bool,
     layers: tuple[str, ...],
     plot: str | None,
+    force: bool,
     control: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Correlate similarities with a table of word, word and rating."""
+    """Correlate similarities with people's ratings.
+
+    RATINGS is a table of word, word and score. --grid, --layer, --plot and --control run the study, which compares
+    methods on the pairs that all of its layers can score.
+    """
+    if plot:
+        check_free(plot, force)
     with graphdsm.open(location) as net:
         if not (grid or plot or control or layers):
             result = asdict(net.evaluate(ratings, langs, **options))
@@ -46,10 +55,11 @@ def evaluate(
         sizes = options["n"] and [options["n"]]
         study = net.study(ratings, layers or None, sizes, langs, control)
         if plot:
-            study.plot(plot)
+            study.plot(plot, force)
             note(f"Wrote {plot}.")
         if as_json:
-            figures = asdict(net.evaluate(ratings, langs, **options))
+            direct = {row["score"]: row for row in study.rows if row["select"] is None}
+            figures = direct.get(net.manifest.layer(options["score"]).name, study.rows[0])
             show_json({"pearson": figures["pearson"], "spearman": figures["spearman"]} | asdict(study))
         else:
             _show_study(study, grid or not (plot or control))

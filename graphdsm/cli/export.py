@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, note, show_json
+from graphdsm.cli.common import COUNT, NATURAL, json_option, lang_option, net_argument, note, show_json
 
 
 @click.command()
@@ -16,7 +16,7 @@ from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, n
 @click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Repeatable.  [default: all]")
 @click.option("-n", type=COUNT, help="The size of a neighbourhood.  [default: all that is stored; 8 for a page]")
 @click.option("--word", "words", multiple=True, metavar="WORD", help="Only the part around this word. Repeatable.")
-@click.option("--radius", type=click.IntRange(min=0), default=1, help="How many steps from --word to go.")
+@click.option("--radius", type=NATURAL, default=1, help="How many steps from --word to go.")
 @lang_option
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_option

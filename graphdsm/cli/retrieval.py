@@ -10,6 +10,7 @@ import click
 import graphdsm
 from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, options, show, show_json
 from graphdsm.cli.words import show_info
+from graphdsm.outputs import check_free, replacing
 
 _recipe_options = options(
     click.option("--documents", required=True, metavar="FILE", help="Rows of image, lang, text [, name, label]."),
@@ -77,6 +78,7 @@ def align(location: str, images: str | None, image_features: str | None, as_json
 @click.option(
     "--sheet", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.html", help="Also write a contact sheet."
 )
+@click.option("--force", is_flag=True, help="Replace the file of --sheet.")
 @json_option
 def search(
     location: str,
@@ -84,6 +86,7 @@ def search(
     queries: str | None,
     image: str | None,
     sheet: Path | None,
+    force: bool,
     as_json: bool,
     **given: Any,
 ) -> None:
@@ -98,12 +101,15 @@ def search(
         raise click.UsageError("Give exactly one of TEXT, --queries and --image.")
     if sheet and sheet.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError("The contact sheet is a web page. Give --sheet a name that ends in .html.")
+    if sheet:
+        check_free(sheet, force)
     asked = read_lines(queries) if queries is not None else [text or image or ""]
     with graphdsm.open(location) as net:
         found = [net.search(text, image, **given)] if queries is None else retrieval.search_many(net, asked, **given)
         if sheet:
             page = retrieval.contact_sheet(net, dict(zip(asked, found)), given["among"], pictured=image is not None)
-            sheet.write_text(page, encoding="utf-8", errors="replace")
+            with replacing(sheet, force) as draft:
+                draft.write_text(page, encoding="utf-8", errors="replace")
     lists = [
         [{key: value for key, value in hit._asdict().items() if value is not None} for hit in hits] for hits in found
     ]

@@ -52,7 +52,7 @@ def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None
 @net_argument
 @json_option
 def info(location: str, as_json: bool) -> None:
-    """Show a network's layers, and what its build read, kept and skipped."""
+    """Show the layers, and what the build read and skipped."""
     with graphdsm.open(location) as net:
         show_info(net, as_json)
 
@@ -95,12 +95,12 @@ def similarity(location: str, explain: bool, as_json: bool, **options: Any) -> N
 @click.command()
 @net_argument
 @click.argument("word")
-@click.option("--layer", "layers", multiple=True, metavar="LAYER", help="[default: one layer of each modality]")
+@click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Repeatable.  [default: one of each modality]")
 @click.option("--zone", "ranks", multiple=True, metavar="FIRST-LAST", help="Ranks to show.  [default: 1-10, 40-50]")
 @lang_option
 @json_option
 def zones(location: str, word: str, layers: Any, ranks: tuple[str, ...], lang: str | None, as_json: bool) -> None:
-    """Set a word's neighbours in each modality side by side, by rank zone."""
+    """Compare a word's neighbours across modalities."""
     try:
         bounds = [(int(first), int(last)) for first, last in (zone.split("-") for zone in ranks or ("1-10", "40-50"))]
     except ValueError:

@@ -190,9 +190,9 @@ def query_text(name: str, uri: str | None = None, /, **parameters: Any) -> str:
     return query.inlined(parameters)
 
 
-def browser_files(net: Network | Location, folder: Location = ".") -> list[Path]:
+def browser_files(net: Network | Location, folder: Location = ".", force: bool = False) -> list[Path]:
     """Write the style and the favourites that suit a network, to drop into any server's Browser."""
-    return browser.write_browser_files(_opened(net).store, Path(folder).expanduser())
+    return browser.write_browser_files(_opened(net).store, Path(folder).expanduser(), force)
 
 
 def _opened(net: Network | Location) -> Network:

@@ -13,6 +13,7 @@ from graphdsm.database.model import LABELS
 from graphdsm.database.queries import applicable, suited
 from graphdsm.database.server import Run, Server
 from graphdsm.manifest import Manifest
+from graphdsm.outputs import replacing
 from graphdsm.palette import NODE_COLOURS, layer_colours
 from graphdsm.store import Store
 
@@ -67,14 +68,15 @@ def guide(store: Store) -> str:
     return f'<article class="guide"><carousel class="deck container-fluid">{"".join(slides)}</carousel></article>'
 
 
-def write_browser_files(store: Store, folder: Path) -> list[Path]:
+def write_browser_files(store: Store, folder: Path, force: bool) -> list[Path]:
     """The style and the favourites, to be dropped into the Browser of any server."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / STYLE).write_text(style(store.manifest))
-    with zipfile.ZipFile(folder / FAVORITES, "w") as archive:
-        for query in shipped_queries().values():
-            if applicable(store, query):
-                archive.writestr(f"graphdsm/{query.name}.cypher", query.inlined(suited(store, query, {})))
+    with replacing(folder / STYLE, force) as sheet, replacing(folder / FAVORITES, force) as favorites:
+        sheet.write_text(style(store.manifest))
+        with zipfile.ZipFile(favorites, "w") as archive:
+            for query in shipped_queries().values():
+                if applicable(store, query):
+                    archive.writestr(f"graphdsm/{query.name}.cypher", query.inlined(suited(store, query, {})))
     return [folder / STYLE, folder / FAVORITES]
 
 

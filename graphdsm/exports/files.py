@@ -1,21 +1,19 @@
-"""Choose a format by a file's name, and put the file in place whole or not at all."""
+"""Export a network in the format that a file's name gives."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from graphdsm.errors import InputError, StorageError
+from graphdsm.errors import InputError
 from graphdsm.exports.markup import write_gexf, write_graphml
 from graphdsm.exports.page import view
 from graphdsm.exports.selection import Names, Selection
 from graphdsm.exports.tables import write_parquet, write_tsv
 from graphdsm.exports.vectors import SUFFIXES, write_word2vec
 from graphdsm.network import Location, Network
+from graphdsm.outputs import replacing
 
 _WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".tsv": write_tsv, ".parquet": write_parquet}
 
@@ -61,31 +59,5 @@ def export(
         return len(selection.properties), selection.edges
 
     # Only the draft is written again if a database is replaced meanwhile, so this is not decorated with ``reads``.
-    with _replacing(Path(path).expanduser(), force) as draft:
+    with replacing(path, force) as draft:
         return Exported(os.fspath(path), *net.store.consistent(lambda: write(draft)))
-
-
-@contextmanager
-def _replacing(path: Path, force: bool) -> Iterator[Path]:
-    """Yield a file in an empty folder, which takes the path's place when the block ends well."""
-    target = path.resolve()
-    _check_free(path, force)
-    try:
-        with TemporaryDirectory(prefix=".graphdsm-export-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            _check_free(path, force)
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-    except OSError as error:
-        raise StorageError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
-
-
-def _check_free(path: Path, force: bool) -> None:
-    if path.exists() and not path.is_file():
-        raise StorageError(f"{path} exists and is not a file, so it is never replaced. Choose another name.")
-    if path.exists() and not force:
-        raise StorageError(f"{path} already exists. Replace it with --force (force=True in Python).")

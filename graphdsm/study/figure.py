@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from graphdsm.errors import InputError
 from graphdsm.fusing import GLOBAL_SCHEMES, LOCAL_SCHEMES
 from graphdsm.network import Location
+from graphdsm.outputs import replacing
 
 
-def fusion_figure(
-    curves: Mapping[str, Mapping[int, float]], text: str, visual: str, baseline: float | None, path: Location | None
-) -> Figure:
+def fusion_figure(curves: Mapping[str, Mapping[int, float]], text: str, visual: str, baseline: float | None) -> Figure:
     """Correlation against n for global and for local fusion, beside no fusion and the direct score."""
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
@@ -29,11 +29,12 @@ def fusion_figure(
         axes.legend(loc="best")
     panels[0].set_ylabel("Pearson r with the ratings")
     figure.suptitle(f"$R_n$ with neighbours from {text} and {visual}, and scores from {text}")
-    if path is not None:
-        try:
-            figure.savefig(path, dpi=150)
-        except ValueError as error:
-            raise InputError(f"Cannot draw {path}. End its name in .png, .svg or .pdf.") from error
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
     return figure
+
+
+def save_figure(figure: Figure, path: Location, force: bool) -> None:
+    kind = Path(path).suffix[1:].lower() or "png"
+    if kind not in figure.canvas.get_supported_filetypes():
+        raise InputError(f"Cannot draw {path}. End its name in .png, .svg or .pdf.")
+    with replacing(path, force) as draft:
+        figure.savefig(draft, format=kind, dpi=150)

@@ -53,14 +53,17 @@ class Study:
     control: list[dict[str, Any]] = field(default_factory=list)
     """Direct scores with the real pictures, with random vectors in their place, and with none."""
 
-    def plot(self, path: Location | None = None) -> Any:
-        """The paper's Figure 1 as a matplotlib figure, saved to ``path`` if one is given."""
-        from graphdsm.study.figure import fusion_figure
+    def plot(self, path: Location | None = None, force: bool = False) -> Any:
+        """The paper's Figure 1 as a matplotlib figure, saved to ``path`` if one is given (over a file: ``force``)."""
+        from graphdsm.study.figure import fusion_figure, save_figure
 
         if not self.fuses:
             raise InputError("The figure compares ways to fuse two layers, and this study has only one.")
         baseline = next(row["pearson"] for row in self.rows if row["score"] == self.fuses[0])
-        return fusion_figure(self.curves, self.fuses[0], self.fuses[1], baseline, path)
+        figure = fusion_figure(self.curves, self.fuses[0], self.fuses[1], baseline)
+        if path is not None:
+            save_figure(figure, path, force)
+        return figure
 
 
 @reads
@@ -81,6 +84,8 @@ def study(
     a, b = pair_ids(net.store, pairs, langs)
     chosen = net.layer_infos(layers) if layers else [x for x in net.layer_infos() if x.space] or net.layer_infos()
     spaces = {layer.name: net.space(layer.name) for layer in chosen}
+    for layer in chosen:  # A fusion's parts have tables that are costly to prepare, so they are prepared once.
+        spaces |= {name: part for name, part in zip(layer.parts, spaces[layer.name].parts) if name in spaces}
     scored = {name: ~np.isnan(direct(space, a, b)) for name, space in spaces.items()}
     chosen = [layer for layer in chosen if layers or scored[layer.name].any()] or chosen
     covered = np.all([scored[layer.name] for layer in chosen], axis=0)

@@ -157,6 +157,21 @@ def test_an_interrupted_export_leaves_the_old_file_and_nothing_else(themes, tmp_
     assert path.read_text() == "old"
 
 
+def test_a_second_export_is_told_and_a_killed_one_is_cleared_up(command, themes_folder, tmp_path):
+    script = "import os, graphdsm.cli as c; os.fsync = lambda _: input('written\\n'); c.main()"
+    (path := tmp_path / "net.parquet").write_text("old")
+    arguments = ["export", themes_folder, path, "--force"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, *arguments], **pipes) as first:
+        assert first.stdout.readline() == b"written\n"
+        assert "Another process is writing" in command(*arguments, status=1).stderr
+        first.kill()
+    assert path.read_text() == "old"
+    command(*arguments)
+    assert list(tmp_path.iterdir()) == [path]
+    assert len(pl.read_parquet(path))
+
+
 @pytest.mark.parametrize("ending", ["tsv", "parquet"])
 def test_a_write_that_fails_gives_one_message(themes_folder, tmp_path, ending):
     script = "import resource, graphdsm.cli as c; resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)); c.main()"

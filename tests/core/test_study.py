@@ -34,6 +34,23 @@ def test_real_pictures_beat_random_ones_when_no_picture_is_shared(run, world, wo
     assert "(intersection)" in run("evaluate", world_net, world / "ratings.tsv", "--grid")
 
 
+def test_a_figure_replaces_a_file_only_with_force(run, world, world_net, tmp_path):
+    (figure := tmp_path / "f.svg").write_text("mine")
+    arguments = ["evaluate", world_net, world / "ratings.tsv", "-n", 5, "--plot", figure]
+    assert "--force" in run(*arguments, fails=True)
+    assert figure.read_text() == "mine"
+    run(*arguments, "--force")
+    assert "<svg" in figure.read_text()
+    assert ".png, .svg or .pdf" in run(*arguments[:-1], tmp_path / "f.docx", fails=True)
+
+
+def test_the_headline_of_a_study_is_that_of_its_own_layers(run, world, world_net):
+    plain, study = (
+        run("evaluate", world_net, world / "ratings.tsv", x, "cooc", "--json") for x in ("--score", "--layer")
+    )
+    assert all(study[key] == plain[key] for key in ("pairs", "covered", "pearson", "spearman"))
+
+
 def test_zones_mark_shared_neighbours(run, net, world_net):
     found = net.zones("w00", ranks=[(1, 3), (8, 10)])
     shown = [{x.word for x in net.neighbors("w00", layer) if x.rank not in range(4, 8)} for layer in ("text", "visual")]

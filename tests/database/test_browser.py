@@ -70,3 +70,6 @@ def test_files_for_other_servers(holding, net, cli, tmp_path):
     with zipfile.ZipFile(favorites) as archive:
         assert "graphdsm/pictures.cypher" not in archive.namelist()
         assert len(db.read(archive.read("graphdsm/neighbors.cypher").decode())) == 10
+    Path(style).write_text("mine")
+    assert "--force" in cli("db", "style", db.uri, tmp_path, fails=True)
+    assert Path(style).read_text() == "mine"

@@ -158,6 +158,9 @@ def test_the_commands_take_the_users_own_features(arrays, tmp_path):
         "search", tmp_path / "net", "gift", "--among", tmp_path / "new.tsv", "--sheet", tmp_path / "a.html", "--json"
     )
     assert [hit["name"] for hit in found] == ["second", "first"]
+    (tmp_path / "a.html").write_text("mine")
+    assert "--force" in run("search", tmp_path / "net", "gift", "--sheet", tmp_path / "a.html", status=1)
+    assert (tmp_path / "a.html").read_text() == "mine"
     assert "own picture features" in run("search", tmp_path / "net", "gift", "--among", tmp_path, status=1)
 
 
@@ -167,7 +170,7 @@ def test_the_contact_sheet_shows_pictures_and_keeps_text_as_text(aligned, shapes
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
         for arguments, pictures in searches:
-            run("search", aligned, *arguments, "-n", 3, "--sheet", tmp_path / "sheet.html")
+            run("search", aligned, *arguments, "-n", 3, "--sheet", tmp_path / "sheet.html", "--force")
             page.goto((tmp_path / "sheet.html").as_uri())
             assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * pictures
             assert page.inner_text("h2") in map(str, arguments)
