@@ -13,6 +13,7 @@ from scipy import sparse
 from graphdsm import album
 from graphdsm.activation import top_n
 from graphdsm.building.sources import skipped
+from graphdsm.changes import nodes_of
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
 from graphdsm.features.documents import Texts, count_matrix
@@ -24,7 +25,6 @@ from graphdsm.retrieval.aligner import recipe
 from graphdsm.retrieval.bridge import bridge_vectors
 from graphdsm.retrieval.index import DOCUMENTS, ENCODER, ILLUSTRATIONS, MODEL, PADDING, PICTURES
 from graphdsm.retrieval.pairs import Documents, Images, Pairs
-from graphdsm.retrieval.replacing import nodes_of
 from graphdsm.retrieval.translation import TRANSLATION
 from graphdsm.spaces import Cosine, SparseCosine
 from graphdsm.workers import Workers, connect
@@ -79,7 +79,7 @@ def align(
     net = Network(network.store)
     if (taken := [layer for layer in LAYERS if layer in net.layers]) and not force:
         raise InputError(f"The network has a layer {taken[0]!r} already. Replace the earlier alignment with --force.")
-    earlier = nodes_of(net, taken)
+    earlier = nodes_of(net.store, taken)
     for layer in taken:
         net.remove_layer(layer)
     with connect(scheduler) as workers:
@@ -125,7 +125,7 @@ def _add_nodes(net: Network, pairs: Pairs, words: dict[Node, int], earlier: set[
         Node("document", str(row.name), row.lang): {"text": row.text, "image": names[owner], "label": row.label}
         for row, owner in zip(pairs.documents, pairs.owners.tolist())
     }
-    stale = earlier - nodes_of(net, net.layers) if earlier else earlier
+    stale = earlier - nodes_of(net.store, net.layers) if earlier else earlier
     counted = {word: {"frequency": count} for word, count in words.items()}
     net.add_nodes(counted | pictures | texts, removing=[*stale, *texts])
     return net.nodes.find(pictures), net.nodes.find(texts)

@@ -103,6 +103,17 @@ def with_attachment(store: BundleStore, name: str, bundle: Bundle) -> BundleStor
     return revised(store, {f"attachment.{name}": bundle}, attachments=attachments)
 
 
+def nodes_of(store: Store, layers: Iterable[str]) -> set[Node]:
+    """The nodes that the layers use, which may go when those are replaced."""
+    used = np.zeros(len(store.nodes), bool)
+    for layer in layers:
+        edges = store.edges(layer)
+        used[edges.source] = used[edges.target] = True
+        if store.manifest.layer(layer).space:
+            used[store.tables(layer)[0]] = True
+    return {store.nodes[id] for id in np.flatnonzero(used).tolist()}
+
+
 def check_new_layer(store: Store, name: str) -> None:
     check_layer_name(name)
     if name in store.manifest.layers:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphdsm.errors import InputError
+
 
 @dataclass(frozen=True)
 class Edges:
@@ -52,3 +54,9 @@ class Edges:
         lists = np.full((len(sources), lengths.max(initial=0)), -1, np.int32)
         lists[np.arange(lists.shape[1]) < lengths[:, None]] = self.target
         return lists
+
+
+def check_view(view: str) -> None:
+    """A layer is seen as it is, or undirected: joining nodes of which either, or each, lists the other."""
+    if view not in ("directed", "union", "mutual"):
+        raise InputError(f"edges must be 'directed', 'union' or 'mutual', not {view!r}.")

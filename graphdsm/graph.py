@@ -10,7 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from graphdsm.edges import Edges
+from graphdsm.edges import Edges, check_view
 from graphdsm.errors import InputError
 from graphdsm.lookup import node_groups, node_keys, sole_language
 from graphdsm.manifest import LayerInfo
@@ -66,8 +66,7 @@ def simple_graph(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray 
 
     It has the larger weight and the better rank of the two directions.
     """
-    if edges not in ("directed", "union", "mutual"):
-        raise InputError(f"edges must be 'directed', 'union' or 'mutual', not {edges!r}.")
+    check_view(edges)
     if ids is None:
         _check_memory([layer], n)
     found = edges_among(store, layer, n, ids)

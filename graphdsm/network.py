@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 Location = str | os.PathLike[str]
+Names = str | Sequence[str] | None
+"""One word or layer, several, or None for the default."""
 
 
 class Neighbor(NamedTuple):
@@ -174,8 +176,8 @@ class Network:
     def graph(
         self,
         n: int | None = None,
-        layers: str | Sequence[str] | None = None,
-        words: str | Sequence[str] | None = None,
+        layers: Names = None,
+        words: Names = None,
         radius: int = 1,
         lang: str | None = None,
     ) -> nx.MultiDiGraph:
@@ -194,7 +196,7 @@ class Network:
         layer: str | None = None,
         n: int | None = None,
         edges: str = "directed",
-        words: str | Sequence[str] | None = None,
+        words: Names = None,
         radius: int = 1,
         lang: str | None = None,
     ) -> nx.Graph:
@@ -204,13 +206,13 @@ class Network:
         info = self.manifest.layer(layer)
         return simple_graph(self.store, info, n, self._around([info], n, words, radius, lang), edges)
 
-    def layer_infos(self, layers: str | Sequence[str] | None = None) -> list[LayerInfo]:
+    def layer_infos(self, layers: Names = None) -> list[LayerInfo]:
         """The named layers, each once; all of them for None."""
         names = self.layers if layers is None else [layers] if isinstance(layers, str) else layers
         return list({info.name: info for info in map(self.manifest.layer, names)}.values())
 
     def _around(
-        self, layers: list[LayerInfo], n: int | None, words: str | Sequence[str] | None, radius: int, lang: str | None
+        self, layers: list[LayerInfo], n: int | None, words: Names, radius: int, lang: str | None
     ) -> np.ndarray | None:
         from graphdsm.graph import around
 

@@ -60,6 +60,11 @@ class Nodes:
     def properties(self, id: int) -> dict[str, Any]:
         return {key: column[id] for key, column in self.columns.items() if column[id] is not None}
 
+    def frequencies(self, ids: np.ndarray) -> np.ndarray:
+        """Each node's count in the corpus; 0 where it has none."""
+        column = self.columns.get("frequency") or [None] * len(self)
+        return np.array([column[id] if isinstance(column[id], int | float) else 0 for id in ids.tolist()], float)
+
     def find(self, nodes: Iterable[Node]) -> np.ndarray:
         """The id of each node, or -1 where there is none."""
         wanted = list(nodes)

@@ -6,7 +6,7 @@ from .corpus import read_corpus
 from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
 from .frames import decode_picture
-from .pictures import Pictures
+from .pictures import PictureFiles, Pictures
 from .ratings import Rating, read_ratings
 from .tags import read_tags
 from .triples import Triple, read_triples
@@ -18,6 +18,7 @@ __all__ = [
     "GraphDSMError",
     "InputError",
     "NamedRows",
+    "PictureFiles",
     "Pictures",
     "Rating",
     "Triple",

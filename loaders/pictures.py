@@ -5,12 +5,13 @@ from __future__ import annotations
 import unicodedata
 import warnings
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 from . import limits
 from .archives import Archive, parts
 from .errors import InputError
-from .streams import PathLike
+from .streams import PathLike, reading
 
 PICTURE_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"}
 PICTURE_SUFFIXES |= {".heic", ".heif", ".jp2", ".ppm", ".pgm", ".pbm"}
@@ -57,8 +58,7 @@ class Pictures:
         """The bytes of a member."""
         if name not in self._listed:
             raise InputError(f"{self.path} has no picture called {name}. Check the name.")
-        if self._archive.sizes[name] > limits.PICTURE_BYTES:
-            raise InputError(f"{name} is over the limit of {limits.PICTURE_BYTES // limits.MB} MB. Make it smaller.")
+        _check_size(name, self._archive.sizes[name])
         with self._archive.open(name) as member:
             return member.read(self._archive.sizes[name])
 
@@ -84,6 +84,23 @@ class Pictures:
                 for form in (tail, tail.rpartition(".")[0]):
                     (endings if start else whole).setdefault(form, []).append(name)
         return whole, endings
+
+
+class PictureFiles:
+    """Pictures named by their paths."""
+
+    def read(self, name: str) -> bytes:
+        path = Path(name).expanduser()
+        if not path.is_file():
+            raise InputError(f"There is no picture file {name}. Check the path.")
+        with reading(name):
+            _check_size(name, path.stat().st_size)
+            return path.read_bytes()
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > limits.PICTURE_BYTES:
+        raise InputError(f"{name} is over the limit of {limits.PICTURE_BYTES // limits.MB} MB. Make it smaller.")
 
 
 def _folded(name: str) -> list[str]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.edges import Edges
+from graphdsm.edges import Edges, check_view
 from graphdsm.errors import InputError
 from graphdsm.lookup import language
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Network
-
-Layers = str | Sequence[str] | None
 
 
 def matrix(edges: Edges, size: int, view: str = "directed") -> csr_array:
@@ -21,8 +19,7 @@ def matrix(edges: Edges, size: int, view: str = "directed") -> csr_array:
 
     An edit can leave loops, repeats and weights that are not positive: the strongest repeat stays, the others go.
     """
-    if view not in ("directed", "union", "mutual"):
-        raise InputError(f"edges must be 'directed', 'union' or 'mutual', not {view!r}.")
+    check_view(view)
     edges = edges[(edges.source != edges.target) & (edges.weight > 0)]
     weights = csr_array((edges.weight.astype(float), (edges.source, edges.target)), (size, size))
     if weights.nnz < len(edges):
@@ -58,11 +55,6 @@ def linked_layer(net: Network, layer: LayerInfo, n: int, view: str) -> tuple[np.
 
 def in_degrees(weights: csr_array) -> np.ndarray:
     return np.bincount(weights.indices, minlength=weights.shape[1])
-
-
-def chosen_layers(net: Network, layers: Layers) -> list[LayerInfo]:
-    """The named layers, or the default one."""
-    return net.layer_infos(layers) if layers else [net.manifest.layer()]
 
 
 def names(net: Network, ids: Iterable[int], lang: str | None = None) -> list[str]:

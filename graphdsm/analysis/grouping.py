@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdsm.analysis.adjacency import linked_layer, names
-from graphdsm.analysis.frequency import frequencies
 from graphdsm.analysis.partitions import inner_strengths, partition
 from graphdsm.analysis.publishing import write_back
 from graphdsm.lookup import node_keys
@@ -60,7 +59,7 @@ def communities(
     ids, weights = linked_layer(net, info, n, "union" if edges == "directed" else edges)
     found = partition(weights, resolution, runs, seed)
     # A common word makes a better label than a rare one that is as central.
-    typical, groups = inner_strengths(weights, found.groups) * np.sqrt(frequencies(net, ids)), []
+    typical, groups = inner_strengths(weights, found.groups) * np.sqrt(net.nodes.frequencies(ids).clip(1)), []
     for group, places in enumerate(found.members(typical)):
         members = names(net, ids[places])
         groups.append(Community(group, label(members), len(members), found.stabilities[group], members))

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.analysis.adjacency import Layers, chosen_layers, layer_matrix, names
+from graphdsm.analysis.adjacency import layer_matrix, names
 from graphdsm.errors import InputError
 from graphdsm.lookup import require_words
-from graphdsm.network import Network, reads
+from graphdsm.network import Names, Network, reads
 
 _BATCH = 2000
 
@@ -31,7 +31,7 @@ def path(
     net: Network,
     a: str,
     b: str,
-    layers: Layers = None,
+    layers: Names = None,
     n: int | None = None,
     *,
     edges: str = "directed",
@@ -42,7 +42,8 @@ def path(
     It uses neighbourhoods of size n (default: all that is stored); a small n gives a longer chain of closer words.
     With several layers, each step takes the strongest.
     """
-    chosen, (start, goal) = chosen_layers(net, layers), require_words(net.store, [a, b], lang).tolist()
+    chosen = net.layer_infos(layers or net.manifest.default_layer)
+    start, goal = require_words(net.store, [a, b], lang).tolist()
     if start == goal:
         raise InputError(f"A chain joins two different words, and both of these are {a!r}.")
     whole = None if edges == "directed" else [layer_matrix(net, layer, n, edges) for layer in chosen]

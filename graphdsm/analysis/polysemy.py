@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from graphdsm.analysis.adjacency import layer_matrix, linked, matrix, names
-from graphdsm.analysis.frequency import frequencies
 from graphdsm.analysis.grouping import label
 from graphdsm.analysis.partitions import inner_strengths, partition
 from graphdsm.edges import Edges
@@ -63,7 +62,7 @@ def senses(
     if not len(kept):
         return []
     ids, found, groups = ids[kept], partition(weights, resolution, runs, seed), []
-    typical = inner_strengths(weights, found.groups) * pull[ids] * frequencies(net, ids) ** 0.25
+    typical = inner_strengths(weights, found.groups) * pull[ids] * net.nodes.frequencies(ids).clip(1) ** 0.25
     for group, places in enumerate(found.members(typical)):
         words, share = names(net, ids[places], lang), float(pull[ids[places]].sum() / pull.sum())
         groups.append(Sense(label(words), share, found.stabilities[group], words))

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from graphdsm.analysis.adjacency import Layers, chosen_layers, layer_matrix, names
+from graphdsm.analysis.adjacency import layer_matrix, names
 from graphdsm.errors import InputError
 from graphdsm.lookup import require_words
-from graphdsm.network import Network, reads
+from graphdsm.network import Names, Network, reads
 
 START = 100.0
 
@@ -26,7 +26,7 @@ class Activation(NamedTuple):
 def activate(
     net: Network,
     words: str | Sequence[str] | Mapping[str, float],
-    layers: Layers = None,
+    layers: Names = None,
     n: int = 10,
     *,
     retention: float = 0.5,
@@ -55,7 +55,7 @@ def activate(
     if not (suppress >= 0 and time >= 0):
         raise InputError(f"suppress and time must be 0 or more, not {suppress} and {time}.")
     start = np.bincount(require_words(net.store, [word for word, _ in starts], lang), amounts, len(net.nodes))
-    matrices = [layer_matrix(net, layer, n, edges) for layer in chosen_layers(net, layers)]
+    matrices = [layer_matrix(net, layer, n, edges) for layer in net.layer_infos(layers or net.manifest.default_layer)]
     weights = sum(shares(x if weighted else x.sign()) for x in matrices)
     found = []
     for step, active in enumerate(spread(weights, start, retention, decay, suppress, time)):

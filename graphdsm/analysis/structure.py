@@ -12,11 +12,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from graphdsm.analysis.adjacency import Layers, in_degrees, layer_matrix, linked, names
+from graphdsm.analysis.adjacency import in_degrees, layer_matrix, linked, names
 from graphdsm.analysis.topology import NOISE_NODES, Shape, noise_shape, random_shape, shape
 from graphdsm.lookup import node_groups
 from graphdsm.manifest import LayerInfo
-from graphdsm.network import Network, reads
+from graphdsm.network import Names, Network, reads
 from graphdsm.progress import progress
 
 HUBS = 10
@@ -25,7 +25,7 @@ _MOST_DIMENSIONS = 1024
 
 
 @reads
-def stats(net: Network, layers: Layers = None, n: int = 10, *, samples: int = 512, seed: int = 0) -> dict[str, Any]:
+def stats(net: Network, layers: Names = None, n: int = 10, *, samples: int = 512, seed: int = 0) -> dict[str, Any]:
     """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``.
 
     Components, clustering and path length are those of the undirected graph of the nodes that have an edge. Paths

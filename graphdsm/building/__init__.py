@@ -107,10 +107,8 @@ def build(
             spool = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-", dir=scratch)))
             settings = TextSettings(window, weighting, dimensions)
             source = TextSource(text, tokenizer, min_count, listed, settings, spool, workers)
-            sources, frequency = (
-                {"text": source, **sources},
-                dict(zip(source.corpus.words, source.corpus.counts.tolist())),
-            )
+            sources = {"text": source, **sources}
+            frequency = dict(zip(source.corpus.words, source.corpus.counts.tolist()))
         known = [set(source.words) for source in sources.values()]
         if not spelling.lower:
             listed, stopped = (_in_any_case(given, set.union(*known)) for given in (listed, stopped))

@@ -143,8 +143,9 @@ class PictureSource:
 
 def _typicality(links: Any, vectors: np.ndarray) -> Any:
     """Links that weigh more where the picture is like the word's other pictures and has few other tags."""
-    centred = vectors - vectors.mean(axis=0)
-    units = centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-12)
+    from graphdsm.models.base import unit
+
+    units = unit(vectors - vectors.mean(axis=0))
     weighted = csr_array(links / np.sqrt(links.sum(axis=0)), dtype=np.float32)
     for word in range(links.shape[0]):
         entries = slice(*weighted.indptr[word : word + 2])

@@ -7,7 +7,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,7 +24,7 @@ from graphdsm.database.server import Server
 from graphdsm.errors import DatabaseError, InputError
 from graphdsm.lookup import require_words
 from graphdsm.manifest import Manifest
-from graphdsm.network import Location, Network
+from graphdsm.network import Location, Names, Network
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -56,7 +56,7 @@ class Served:
 
 def start(
     net: Network | Location | None = None,
-    layers: str | Sequence[str] | None = None,
+    layers: Names = None,
     n: int | None = None,
     replace: bool = False,
     force: bool = False,
@@ -119,7 +119,7 @@ def to_neo4j(
     *,
     replace: bool = False,
     force: bool = False,
-    layers: str | Sequence[str] | None = None,
+    layers: Names = None,
     n: int | None = None,
     **connection: str,
 ) -> Manifest:

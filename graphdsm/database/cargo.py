@@ -11,7 +11,7 @@ from graphdsm.changes import in_memory
 from graphdsm.database.model import LoadedManifest
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.network import Network
+from graphdsm.network import Names, Network
 from graphdsm.nodes import Nodes
 
 LONGEST_NAME = 8000
@@ -43,7 +43,7 @@ class Cargo:
         return sum(map(len, self.edges.values()))
 
     @classmethod
-    def of(cls, net: Network, layers: str | Sequence[str] | None = None, n: int | None = None) -> Cargo:
+    def of(cls, net: Network, layers: Names = None, n: int | None = None) -> Cargo:
         """A network's chosen layers, n neighbours deep, with the features of these and of the layers they fuse."""
         store = net.store.consistent(lambda: in_memory(net.store))
         manifest, visible, edges = store.manifest, {}, {}

@@ -50,9 +50,10 @@ class Login:
             )
         login = cls(uri)
         found = {key: value for key in _CREDENTIALS if (value := os.environ.get(f"NEO4J_{key.upper()}"))}
-        if login.local_port == (run.bolt if run else -1):
-            login = cls(uri, "neo4j", server.password, "neo4j")
-            if named and cls(named).local_port != login.local_port:
+        port = login.local_port
+        if run and port == run.bolt:
+            login = replace(cls.local(server, run), uri=uri)
+            if named and cls(named).local_port != port:
                 found = {}  # The variables belong to another server.
         return replace(login, **found | given)
 

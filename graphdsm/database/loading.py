@@ -151,8 +151,7 @@ def sole_writer(db: Database) -> Iterator[None]:
 
 
 def _require_release(db: Database) -> None:
-    release = db.read("CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions[0]")[0][
-        0
-    ]
+    query = "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions[0]"
+    release = db.read(query)[0][0]
     if [int(part) for part in release.replace("-", ".").split(".")[:2]] < [5, 26]:
         raise DatabaseError(f"{db.uri} runs Neo4j {release}. Upgrade it to 5.26 or later, or use `graphdsm db start`.")

@@ -133,8 +133,8 @@ def _words(store: Store, layers: list[str], lang: str, query: Query) -> Iterator
 
     examples = find_words(store, [query.examples[key] for key in _WORDS if key in query.examples], lang)
     yield from linked(examples[examples >= 0])
-    ids, counts = nodes.ids("word", lang), nodes.columns.get("frequency", [0] * len(nodes))
-    ids = ids[np.argsort([-counts[id] if isinstance(counts[id], int) else 0 for id in ids.tolist()], kind="stable")]
+    ids = nodes.ids("word", lang)
+    ids = ids[np.argsort(-nodes.frequencies(ids), kind="stable")]
     ids = np.roll(ids, -min(len(ids) // 20, 300))
     for batch in np.split(ids, 10 * 2 ** np.arange(len(ids).bit_length())):
         yield from sorted(linked(batch), key=lambda word: len(word) < 4)

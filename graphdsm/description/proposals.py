@@ -17,9 +17,9 @@ from graphdsm.description.verification import Candidate
 from graphdsm.errors import InputError, require
 from graphdsm.features.documents import Texts
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
-from graphdsm.loaders import Pictures, is_archive
+from graphdsm.loaders import PictureFiles, Pictures, is_archive
 from graphdsm.network import Location, Network, reads
-from graphdsm.retrieval.index import MODEL, Files, Index
+from graphdsm.retrieval.index import MODEL, Index
 
 
 class Proposals(NamedTuple):
@@ -91,11 +91,11 @@ def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatur
         for given in (os.fspath(path) for path in paths):
             if not (path := Path(given).expanduser()).exists():
                 raise InputError(f"There is no picture {given}. Check the path.")
-            if path.is_dir() or is_archive(path):
+            if is_archive(path):
                 pictures = stack.enter_context(Pictures(path))
                 sources.update((str(Path(given, name)), partial(pictures.read, name)) for name in pictures.names)
             else:
-                sources[given] = partial(Files().read, given)
+                sources[given] = partial(PictureFiles().read, given)
         return encoder.transform(sources, list(sources))
 
 

@@ -11,14 +11,13 @@ from itertools import chain
 
 import numpy as np
 
-from graphdsm.changes import check_new_layer
+from graphdsm.changes import check_new_layer, nodes_of
 from graphdsm.errors import InputError
 from graphdsm.features.documents import Texts, count_matrix
 from graphdsm.loaders import Document, read_parallel
 from graphdsm.network import Location, Network
 from graphdsm.nodes import Node
 from graphdsm.retrieval.pairs import Documents, as_documents
-from graphdsm.retrieval.replacing import nodes_of
 
 LAYER = "multilingual"
 MARGIN = 0.65
@@ -111,9 +110,9 @@ def embed(
     if lost := sorted({*(lang for row in rows for lang in row), *(d.lang for d in aligned)} - set(languages)):
         warnings.warn(f"No word of {', '.join(lost)} is kept: its texts are too few or not aligned.", stacklevel=2)
 
-    earlier = nodes_of(net, [LAYER]) if LAYER in net.layers else set()
+    earlier = nodes_of(net.store, [LAYER]) if LAYER in net.layers else set()
     net.remove_layer(LAYER)
-    net.add_nodes(words, removing=earlier and earlier - nodes_of(net, net.layers))
+    net.add_nodes(words, removing=earlier and earlier - nodes_of(net.store, net.layers))
     space = Cosine(net.nodes.find(words), learned.vectors[kept])
     net.add_layer(LAYER, "text", n, top_n(space, n), space)
     summary = {"rows of translations": len(rows), "documents": len(aligned), "words kept": len(kept)}

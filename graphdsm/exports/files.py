@@ -9,10 +9,10 @@ from typing import NamedTuple
 from graphdsm.errors import InputError
 from graphdsm.exports.markup import write_gexf, write_graphml
 from graphdsm.exports.page import view
-from graphdsm.exports.selection import Names, Selection
+from graphdsm.exports.selection import Selection
 from graphdsm.exports.tables import write_parquet, write_tsv
 from graphdsm.exports.vectors import SUFFIXES, write_word2vec
-from graphdsm.network import Location, Network
+from graphdsm.network import Location, Names, Network
 from graphdsm.outputs import replacing
 
 _WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".tsv": write_tsv, ".parquet": write_parquet}
@@ -46,7 +46,7 @@ def export(
 
     def write(draft: Path) -> tuple[int, int]:
         if suffix in SUFFIXES:
-            layer, *others = net.layer_infos(layers) if layers else [net.manifest.layer()]
+            layer, *others = net.layer_infos(layers or net.manifest.default_layer)
             if others or words or n:
                 raise InputError(f"A {suffix} file holds one whole layer. Give one --layer, and no -n or --word.")
             return write_word2vec(net, layer.name, draft, suffix == ".bin"), 0

@@ -15,12 +15,11 @@ from typing import Any
 import numpy as np
 
 from graphdsm import album
-from graphdsm.analysis.frequency import frequencies
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.exports.selection import Names, Selection
+from graphdsm.exports.selection import Selection
 from graphdsm.lookup import sole_language
-from graphdsm.network import Network, reads
+from graphdsm.network import Names, Network, reads
 from graphdsm.palette import NODE_COLOURS, layer_colours
 
 USUAL_N = 8
@@ -108,7 +107,7 @@ def _showpiece(selection: Selection) -> np.ndarray:
             break
     if not len(ids):
         raise InputError("These layers have no edges to draw. Choose others.")
-    ids = ids[np.argsort(-frequencies(net, ids), kind="stable")][len(ids) // 50 :][:200]
+    ids = ids[np.argsort(-net.nodes.frequencies(ids), kind="stable")][len(ids) // 50 :][:200]
     edges = Edges.concatenate(net.store.edges(x.name, np.sort(ids), x.max_rank(selection.n)) for x in layers)
     pairs, counts = np.unique([edges.source, edges.target], axis=1, return_counts=True)
     return ids[[np.bincount(pairs[0], counts * (counts - 1))[ids].argmax()]]

@@ -14,10 +14,9 @@ from graphdsm.edges import Edges
 from graphdsm.graph import around
 from graphdsm.lookup import node_groups, node_keys, require_words
 from graphdsm.manifest import LayerInfo
-from graphdsm.network import Network
+from graphdsm.network import Names, Network
 from graphdsm.progress import progress
 
-Names = str | Sequence[str] | None
 BLOCK_EDGES = 250_000
 
 

@@ -12,20 +12,19 @@ from graphdsm.network import Network
 SUFFIXES = (".vec", ".txt", ".w2v", ".bin")
 
 
-def write_word2vec(net: Network, layer: str | None, path: Path, binary: bool) -> int:
+def write_word2vec(net: Network, layer: str, path: Path, binary: bool) -> int:
     """Write the vectors, the most frequent word's first, and give their number.
 
     Words are named as in networkx (``word:de:hund`` among several languages), with ``_`` for white space.
     """
-    layer = net.manifest.layer(layer).name
     names, vectors = net.vectors(layer)
     if not isinstance(vectors, np.ndarray):
         raise InputError(f"The layer {layer!r} is sparse, and word2vec's format holds dense vectors. Choose another.")
-    frequencies = [net.nodes.properties(id).get("frequency", 0) for id in net.store.tables(layer)[0]]
+    frequencies = net.nodes.frequencies(net.store.tables(layer)[0])
     line = b" ".join([b"%.7g"] * vectors.shape[1])
     with path.open("wb") as file:
         file.write(b"%d %d\n" % vectors.shape)
-        for row in np.argsort(np.negative(frequencies), kind="stable"):
+        for row in np.argsort(-frequencies, kind="stable"):
             numbers = vectors[row].astype("<f4").tobytes() if binary else line % tuple(vectors[row].tolist())
             file.write(b"%s %s\n" % ("_".join(names[row].split()).encode(), numbers))
     return len(names)

@@ -77,6 +77,12 @@ def find_checkpoint(name: str) -> Checkpoint:
     return Checkpoint(name, folder.resolve())
 
 
+def lasting_name(name: str) -> str:
+    """A model's name in a form that holds in any working directory."""
+    folder = Path(name).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else name
+
+
 def best_device() -> str:
     """The GPU if there is one."""
     torch = require("torch", "neural")

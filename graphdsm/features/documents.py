@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from graphdsm.errors import InputError
-from graphdsm.features.checkpoints import find_checkpoint
+from graphdsm.features.checkpoints import find_checkpoint, lasting_name
 from graphdsm.features.encoders import encode_texts
 from graphdsm.features.tokens import tokenize
 from graphdsm.models.base import Matrix, Model, membership, unit
@@ -149,8 +148,7 @@ class EncoderFeatures(Model):
         self.model = model
 
     def fit(self, texts: Texts, owners: np.ndarray) -> Self:
-        folder = Path(self.model).expanduser()
-        self.source_ = str(folder.resolve()) if folder.is_dir() else self.model
+        self.source_ = lasting_name(self.model)
         self.fingerprint_ = find_checkpoint(self.source_).fingerprint()
         return self
 

@@ -6,7 +6,6 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from graphdsm.bundle import Bundle
 from graphdsm.errors import InputError
 from graphdsm.features import encoders
 from graphdsm.features.cache import Entry, FeatureCache, open_cache
-from graphdsm.features.checkpoints import find_checkpoint
+from graphdsm.features.checkpoints import find_checkpoint, lasting_name
 from graphdsm.features.scanning import PictureFeatures, PictureSource, nothing_readable, read_files, scan
 from graphdsm.features.word_vectors import whitened_vectors
 from graphdsm.workers import LOCAL, Workers
@@ -74,7 +73,11 @@ class PretrainedEncoder(BaseEstimator):
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs: the model's name and checksum, not its weights."""
-        return {"kind": "pretrained", "model": self._location(), "fingerprint": getattr(self, "fingerprint_", None)}
+        return {
+            "kind": "pretrained",
+            "model": lasting_name(self.model),
+            "fingerprint": getattr(self, "fingerprint_", None),
+        }
 
     @classmethod
     def from_bundle(cls, bundle: Bundle, regions: bool = False) -> Self:
@@ -82,11 +85,6 @@ class PretrainedEncoder(BaseEstimator):
         encoder = cls(bundle["model"], regions)
         encoder.fingerprint_ = bundle["fingerprint"]
         return encoder
-
-    def _location(self) -> str:
-        """The model's name, in a form that holds in any working directory."""
-        folder = Path(self.model).expanduser()
-        return str(folder.resolve()) if folder.is_dir() else self.model
 
     def _fill(
         self, cache: FeatureCache, files: Iterator[tuple[str, bytes]], workers: Workers, skipped: dict[str, str]
@@ -100,7 +98,7 @@ class PretrainedEncoder(BaseEstimator):
 
         new = filter(is_new, files)
         if first := next(new, None):
-            describe = partial(encoders.encode_pictures, self._location(), str(self.fingerprint_))
+            describe = partial(encoders.encode_pictures, lasting_name(self.model), str(self.fingerprint_))
             with encoders.one_thread_each():
                 for batch in scan(chain([first], new), describe, MAX_SIDE, workers, skipped):
                     cache.update((keys[one.name], Entry(one.thumbnail, *one.description)) for one in batch)

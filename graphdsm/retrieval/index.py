@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from graphdsm.errors import InputError
-from graphdsm.loaders import Pictures, read_array
+from graphdsm.loaders import PictureFiles, Pictures, read_array
 from graphdsm.network import Location, Network, reads
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Index:
             rows = [read_array(row).matrix if isinstance(row, str | os.PathLike) else row for row in paths]
             return self.aligner.transform_pictures(np.vstack(rows))
         names = [os.fspath(path) for path in paths]
-        found = self.encoder.transform(Files(), list(dict.fromkeys(names)))
+        found = self.encoder.transform(PictureFiles(), list(dict.fromkeys(names)))
         if found.skipped:
             raise InputError(next(iter(found.skipped.values())))
         if found.featureless:
@@ -176,16 +176,6 @@ class Index:
         if Path(among).is_dir():
             raise InputError("This network was aligned on your own picture features. Give a file of such features.")
         return own_features(*read_array(among))
-
-
-class Files:
-    """Pictures named by their paths."""
-
-    def read(self, name: str) -> bytes:
-        path = Path(name).expanduser()
-        if not path.is_file():
-            raise InputError(f"There is no picture file {name}. Check the path.")
-        return path.read_bytes()
 
 
 @reads

@@ -9,9 +9,9 @@ from html import escape
 
 from graphdsm import album
 from graphdsm.errors import InputError
-from graphdsm.loaders import Pictures, decode_picture
+from graphdsm.loaders import PictureFiles, Pictures, decode_picture
 from graphdsm.network import Location, Network, reads
-from graphdsm.retrieval.index import Files, Hit
+from graphdsm.retrieval.index import Hit
 
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
@@ -46,7 +46,7 @@ def contact_sheet(
         shown = None
         if pictured:
             with suppress(InputError):
-                shown = _thumbnail(Files().read(query), query)
+                shown = _thumbnail(PictureFiles().read(query), query)
         cards = "".join(_card(rank, hit, thumbnails.get(hit.image or hit.name)) for rank, hit in enumerate(hits, 1))
         body = f"<ol>{cards}</ol>" if hits else "<p>No word of this query is known.</p>"
         sections.append(
