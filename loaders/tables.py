@@ -7,10 +7,12 @@ import json
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from . import limits
 from .errors import InputError
@@ -26,6 +28,8 @@ _DECODER = json.JSONDecoder(strict=False)
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "ergebnis", "gesamtergebnis", "somme", "suma"}
+_TOTALS |= {"soma", "totale", "totaal", "razem", "celkem", "toplam", "итого", "合计", "合計", "总计", "集計", "합계"}
 
 
 class Record(NamedTuple):
@@ -86,6 +90,14 @@ def number(text: str) -> float | None:
         return None if "_" in text else float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return None
+
+
+def is_total(name: str, values: Any, above: Sequence[Any]) -> bool:
+    """Whether a last row is a spreadsheet's total: it is called so, and holds the sums of the rows above."""
+    if key(name) not in _TOTALS or len(above) < 2:
+        return False
+    with np.errstate(all="ignore"):
+        return bool((np.abs(np.sum(above, axis=0) - values) <= 1e-3 * np.abs(above).sum(axis=0)).all())
 
 
 def read_table(path: PathLike, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:

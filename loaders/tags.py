@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+import warnings
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from .errors import InputError
@@ -18,16 +21,18 @@ _TAG_COLUMNS = ("tags", "tag", "keywords", "words", *TEXT_COLUMNS)
 _LABEL_COLUMNS = ("labels", "label", "class", "category", "title")
 _NAME_COLUMNS = (*IMAGE_COLUMNS, "name", "id")
 _NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
+_BOOKKEEPING = re.compile(r"[\W\d]+|[-\d]+T[-+:.\d]+Z?|https?://\S+")
 
 
 def read_tags(path: PathLike) -> dict[str, list[str]]:
     """Each picture's texts, from a table, COCO JSON, Flickr8k's token file or JSON Lines."""
     tags: dict[str, list[str]] = {}
-    for record in read_table(path, _is_header, naming=str):
-        for name, texts in _entries(record):
-            if not name:
-                raise record.error("the picture's name is missing. Fill it in, or remove the row.")
-            tags.setdefault(_NUMBER.sub("", name), []).extend(filter(None, texts))
+    table = list(read_table(path, _is_header, naming=str))
+    named = ((record, *entry) for record in table if record.cells for entry in _entries(record))
+    for record, name, texts in chain(named, _unnamed([record for record in table if not record.cells])):
+        if not name:
+            raise record.error("the picture's name is missing. Fill it in, or remove the row.")
+        tags.setdefault(_NUMBER.sub("", name), []).extend(filter(None, texts))
     if not any(tags.values()):
         raise InputError(f"{path} gives no picture any text. Each row needs a picture's name and its tags.")
     return tags
@@ -40,16 +45,16 @@ def _is_header(names: list[str]) -> bool:
 
 def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
     record = Record(raw.path, raw.place, {key(name): value for name, value in raw.cells.items()}, raw.loose)
-    if not record.cells:
-        yield from _unnamed(record)
-    elif isinstance(record.cells.get("images"), list):
+    if isinstance(record.cells.get("images"), list):
         yield from _coco(record)
     elif record.column(_NAME_COLUMNS):
         columns = [name for name in _TAG_COLUMNS if name in record.cells] or [record.column(_LABEL_COLUMNS) or ""]
         if not columns[0]:
             raise record.error('there is no "text" or "tags" key. Add one.')
         texts = [text for column in columns for text in record.texts(column)]
-        if any(record.loose):
+        if next(reversed(record.cells)) not in columns:
+            record.check_width()
+        elif any(record.loose):
             texts[-1:] = [", ".join(filter(None, texts[-1:] + record.loose))]
         yield record.text(*_NAME_COLUMNS), texts
     elif record.column(_TAG_COLUMNS):
@@ -58,17 +63,35 @@ def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
         yield from ((raw.as_text(name), raw.texts(name)) for name in raw.cells)
 
 
-def _unnamed(record: Record) -> Iterator[tuple[str, list[str]]]:
-    """A row under no known header: a picture's name, which usually comes first, and text."""
+def _unnamed(table: list[Record]) -> Iterator[tuple[Record, str, list[str]]]:
+    """Rows under no known header. Beside a column of words, one of numbers, dates or links is not text."""
+    rows = [(record, *entry) for record in table if (entry := _name_and_rest(record))]
+    rests = [cells for _, _, cells in rows]
+    counts = Counter(place for cells in rests for place, cell in enumerate(cells) if _BOOKKEEPING.fullmatch(cell))
+    idle = {place for place, count in counts.items() if 2 * count > len(rows)}
+    kept = [[cell for place, cell in enumerate(cells) if cell and place not in idle] for cells in rests]
+    if not any(kept):
+        kept = [list(filter(None, cells)) for cells in rests]
+    if len(set(map(len, rests))) == 1 and any(len(cells) > 1 and " " in "".join(cells) for cells in kept):
+        warnings.warn(
+            f"{table[0].path} has several columns of text and no header, so all are read as tags. "
+            'To read only one, add a header that calls it "tags" and the pictures\' column "image".',
+            stacklevel=3,
+        )
+    for (record, name, _), cells in zip(rows, kept):
+        yield record, name, [" ".join(cells)]
+
+
+def _name_and_rest(record: Record) -> tuple[str, list[str]] | None:
+    """A picture's name, which usually comes first, and the other cells; None for a title or a comment."""
     cells = [record.as_text(cell) for cell in record.loose] or [""]
     files = [place for place, cell in enumerate(cells) if suffix(_NUMBER.sub("", cell)) in PICTURE_SUFFIXES]
     name = cells.pop(files[0] if files else 0)
-    cells = list(filter(None, cells))
     if not files and key(name) in _NAME_COLUMNS:
-        if len(cells) > 1:
+        if sum(map(bool, cells)) > 1:
             raise record.error('it is unclear which column holds the tags. Name it "tags" or "text".')
-    elif files or (cells and not name.startswith("# ")):
-        yield name, [" ".join(cells)]
+        return None
+    return (name, cells) if files or (any(cells) and not name.startswith("# ")) else None
 
 
 def _coco(record: Record) -> Iterator[tuple[str, list[str]]]:

@@ -7,11 +7,11 @@ import unicodedata
 
 from .errors import InputError
 from .streams import PathLike, lines, open_stream, suffix
-from .tables import Record, key, number, parse_json, read_table
+from .tables import Record, is_total, key, number, parse_json, read_table
 
 _WORD_COLUMNS = ("word", "words", "term", "lemma", "token", "stopword", "stopwords")
 _COMMENT = re.compile(r"(#+|\|)(\s|$)|```")
-_COUNT = re.compile(r"(?<=\S)[ ,;]{1,20}[\d.]+$")
+_COUNT = re.compile(r"(?<=\S)( ?; ?[\d.,]{1,30}|[ ,]{1,20}[\d.]+)[,;]{0,20}$")
 _LONGEST_PHRASE = 6
 
 
@@ -37,10 +37,19 @@ def read_words(path: PathLike) -> list[str]:
         entries = _from_table(path, listed)
     else:
         entries = _from_list(listed)
+    if entries and _ends_in_total(entries[-1], listed):
+        entries.pop()
     words = [" ".join(unicodedata.normalize("NFC", entry).split()) for entry in entries]
     if not any(words):
         raise InputError(f"{path} holds no words. Give one entry a line.")
     return list(dict.fromkeys(filter(None, words)))
+
+
+def _ends_in_total(entry: str, listed: list[str]) -> bool:
+    """A frequency list may end in a row of sums. "total" with a count of its own is a word."""
+    rows = (re.split(r'[\s;"]+' if re.search("[\t;]", line) else r'[\s,"]+', line.strip(',;"')) for line in listed)
+    counts = [count for cells in rows if (count := number(cells[-1])) is not None]
+    return bool(counts) and is_total(entry, counts[-1], counts[:-1])
 
 
 def _mostly(pattern: str, listed: list[str]) -> bool:

@@ -73,6 +73,7 @@ TAGS = {
     "more columns": 'Owner;Tags;File name\nme;"dog, grass";a.jpg\nme;cat;b.jpg\n',
     "Flickr8k": "a.jpg#0\tdog, grass\nb.jpg#4\tcat\n",
     "Flickr30k": "image_name| comment_number| comment\na.jpg| 0| dog, grass\nb.jpg| 0| cat\n",
+    "no header, more columns": "7\ta.jpg\tdog, grass\t2020-03-14T09:30Z\thttps://x.org/1\n8\tb.jpg\tcat\t3/4/21\thttp://x\n",
     "JSON Lines": '{"image": "a.jpg", "text": "dog, grass"}\n\n{"file_name": "b.jpg", "tags": ["cat"]}\n',
     "mapping": '{"a.jpg": "dog, grass", "b.jpg": ["cat"]}',
     "COCO": json.dumps(COCO),
@@ -84,6 +85,34 @@ TAGS = {
 def test_tags_in_every_form(write, form):
     path = write("tags.gz", gzip.compress(TAGS[form].encode()))
     assert read_tags(path) == {"a.jpg": ["dog, grass"], "b.jpg": ["cat"]}
+
+
+def test_with_no_header_a_number_may_be_the_tag_and_a_cell_may_be_one_of_many(write):
+    assert read_tags(write("t", "a.jpg,7\nb.jpg,1984\n")) == {"a.jpg": ["7"], "b.jpg": ["1984"]}
+    assert read_tags(write("t", "a.jpg,dog,1984\nb.jpg,cat,sofa\n")) == {"a.jpg": ["dog 1984"], "b.jpg": ["cat sofa"]}
+    with pytest.warns(UserWarning, match="several columns of text and no header"):
+        read_tags(write("t", "a.jpg\tdog grass\tcheck this\nb.jpg\tcat\t\n"))
+
+
+@pytest.mark.parametrize(
+    ("read", "rows", "total"),
+    [
+        (read_words, "word,count\ndog,12\ncat,30\n", "Total,42\n"),
+        (read_words, "dog 1.5\ncat 3\nemu 1\n", "SUM 5.5\n"),
+        (read_words, "Hund;0,5\nKatze;0,25\nEmu;1\n", "Summe;1,75;\n"),
+        (read_ratings, "word1,word2,score\na,b,7\nc,d,1.5\n", "Total,,8.5\n"),
+        (lambda path: read_array(path).names, "name,x,y\na,0.1,2\nb,0.2,-2\n", "Grand Total,0.3,0\n"),
+    ],
+)
+def test_a_row_of_totals_is_left_out(write, read, rows, total):
+    assert read(write("a", rows + total)) == read(write("b", rows))
+
+
+def test_total_is_a_word_unless_it_holds_the_sums(write):
+    assert read_words(write("w.csv", "word,count\ndog,12\ncat,30\ntotal,42\n")) == ["dog", "cat"]
+    assert read_words(write("w.csv", "dog,12\ncat,30\ntotal,7\n")) == ["dog", "cat", "total"]
+    assert read_words(write("w.csv", "dog,1\ncat,1\nemu,2\n")) == ["dog", "cat", "emu"]
+    assert read_array(write("a.csv", "a,1,2\nb,3,4\nsum,4,5\n")).names == ["a", "b", "sum"]
 
 
 def test_stray_quotes_in_tab_separated_text_swallow_no_rows(write):
@@ -125,6 +154,7 @@ def test_parallel_text(write, content):
         ("w.txt", "\ufeff# nouns\r\nIce  cream \r\n\r\nnull\r\n007\r\nnull"),
         ("w.txt", "Ice cream\t5\nnull\t3\n007\t1\n"),
         ("w.txt", "Ice cream 5\nnull 3\n007 1\n"),
+        ("w.txt", "Ice cream;0,5\nnull;0,25\n007;1\n"),
         ("w.txt", "Ice cream, null, 007"),
         ("w.txt", "word count\nIce cream 5\nnull 3\n007 1\n"),
         ("w.txt", " | Snowball\nIce cream   | cold\nnull\n007\n"),
@@ -198,6 +228,7 @@ def test_arrays_from_numpy_and_never_from_pickles(tmp_path):
         (read_ratings, "word1,word2,score\na,b,7\nTotal,,7\n", "line 3: expected two words"),
         (read_ratings, "word1,word2,score\n", "no rows"),
         (read_tags, "", "is empty"),
+        (read_tags, "image,tags,owner\na.jpg,dog,cat,me\n", "line 2: there are more cells"),
         (read_tags, "image,owner,subject\na.jpg,me,dog\n", "which column"),
         (read_tags, 'image,tags\na.jpg,"dog\nb.jpg,cat\n', "line 2: a quoted cell is not closed"),
         (read_tags, '{"image": "a", "text": "b"}\n{"image": }', "line 2, column 11: not valid JSON"),
