@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from graphdsm.errors import InputError, UnknownWordError
+from graphdsm.loaders import language_code
 from graphdsm.manifest import LayerInfo
 from graphdsm.nodes import Node, Nodes
 from graphdsm.store import Store
+
+
+def match_language(asked: str, known: Collection[str]) -> str | None:
+    """The known code that a user means, whatever its letter case and with - or _."""
+    return asked if asked in known else next((x for x in known if language_code(x) == language_code(asked)), None)
 
 
 def language(store: Store, lang: str | None) -> str:
     """The language asked for, checked, or the network's own."""
     if lang is None or lang == store.manifest.lang:
         return store.manifest.lang
-    for known in store.nodes.languages:
-        if known.lower() == lang.lower():
-            return known
+    if known := match_language(lang, store.nodes.languages):
+        return known
     raise InputError(f"This network has no language {lang!r}. It has: {', '.join(store.nodes.languages) or 'none'}.")
 
 

@@ -3,7 +3,7 @@
 from .archives import is_archive
 from .arrays import NamedRows, read_array
 from .corpus import read_corpus
-from .documents import Document, read_documents, read_parallel
+from .documents import Document, language_code, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
 from .frames import decode_picture
 from .pictures import PictureFiles, Pictures
@@ -25,6 +25,7 @@ __all__ = [
     "Vectors",
     "decode_picture",
     "is_archive",
+    "language_code",
     "read_array",
     "read_corpus",
     "read_documents",

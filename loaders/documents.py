@@ -33,7 +33,7 @@ def read_documents(path: PathLike) -> list[Document]:
     documents, empty = [], []
     for record in read_table(path, lambda names: any(name in names for name in TEXT_COLUMNS) and len(names) > 1):
         if not record.cells:
-            if len(record.loose) < 3 or not _LANGUAGE.fullmatch(_language(record.loose[1])):
+            if len(record.loose) < 3 or not _LANGUAGE.fullmatch(language_code(record.loose[1])):
                 raise record.error("expected the columns image, lang and text. Name them in a header row.")
             record.cells.update(zip(("image", "lang", "text"), record.loose))
             del record.loose[:3]
@@ -44,7 +44,7 @@ def read_documents(path: PathLike) -> list[Document]:
         image, label = record.text(*IMAGE_COLUMNS), record.text(*_LABEL_COLUMNS)
         if not image and not label:
             raise record.error('there is no "image" and no "label". Give one of them, or remove the row.')
-        if not _LANGUAGE.fullmatch(lang := _language(record.text(*_LANG_COLUMNS))):
+        if not _LANGUAGE.fullmatch(lang := language_code(record.text(*_LANG_COLUMNS))):
             raise record.error(f"{lang[:40]!r} is not a language code. Use one such as en, de or pt-br.")
         if not (texts := record.texts(*TEXT_COLUMNS)):
             empty.append(record.place)
@@ -59,12 +59,12 @@ def read_documents(path: PathLike) -> list[Document]:
 def read_parallel(path: PathLike) -> list[dict[str, str]]:
     """Rows of one sentence in several languages, each under its language code."""
     rows = []
-    for record in read_table(path, lambda names: len(_languages(names)) > 1, naming=_language):
+    for record in read_table(path, lambda names: len(_languages(names)) > 1, naming=language_code):
         if not record.cells:
             raise record.error("expected a header that names each column's language, such as en and de. Add one.")
         record.check_width()
         if isinstance(nested := record.cells.get("translation"), dict):
-            record.cells.update({_language(name): text for name, text in nested.items()})
+            record.cells.update({language_code(name): text for name, text in nested.items()})
         langs = _languages(list(record.cells))
         if "id" in record.cells and " " in record.text("id"):  # Indonesian, not an identifier
             langs.append("id")
@@ -76,7 +76,7 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
 
 
 @lru_cache(maxsize=1024)
-def _language(code: str) -> str:
+def language_code(code: str) -> str:
     """A language code as networks hold it: "pt_BR" is ``pt-br``."""
     return "-".join(key(part) for part in re.split("[-_]", code))
 

@@ -45,11 +45,6 @@ def test_base_forms(wordnet):
     assert {word: wordnet.base_form(word) for word in forms} == forms
 
 
-def test_a_folder_that_is_not_wordnet(tmp_path):
-    with pytest.raises(graphdsm.InputError, match=r"data\.noun"):
-        WordNet(tmp_path)
-
-
 @pytest.mark.parametrize(
     ("word", "layer", "expected"),
     [

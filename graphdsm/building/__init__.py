@@ -27,7 +27,7 @@ from graphdsm.errors import InputError
 from graphdsm.features.corpus import Tokenizer
 from graphdsm.features.text import WEIGHTINGS, TextSettings
 from graphdsm.fusing import add_fusion
-from graphdsm.loaders import Pictures, read_words
+from graphdsm.loaders import Pictures, language_code, read_words
 from graphdsm.manifest import check_layer_name
 from graphdsm.network import Location, Network
 from graphdsm.nodes import Node
@@ -87,7 +87,7 @@ def build(
     vectors, modalities = vectors or {}, modalities or {}
     _check_inputs(text, images, tags, vectors, modalities, text_encoder)
     _check_settings(lang, preset, weighting, n=n, min_count=min_count, window=window, dimensions=dimensions)
-    lang, spelling = lang.lower(), Spelling(lower=bool(text or images) and not keep_case)
+    lang, spelling = language_code(lang), Spelling(lower=bool(text or images) and not keep_case)
     listed, stopped = (_words(words, spelling, lang) for words in (lexicon, stopwords))
     tokenizer = Tokenizer(lang, not keep_case).with_phrases(sorted(listed))
     with ExitStack() as stack:

@@ -82,10 +82,8 @@ def _wordnet_triples(folder: Path | None, words: Set[str]) -> Iterator[Triple]:
         near += [wordnet.synsets[parent] for synset in near for parent in synset.parents]
         defining = " ".join(word for synset in near for word in [*synset.lemmas, synset.gloss]).lower()
         facts = {("RelatedTo", wordnet.base_form(word)) for word in re.findall(r"[a-z]+", defining)}
-        above = meanings[:1]
-        while above:
-            synset = wordnet.synsets[above.pop()]
-            facts |= {("IsA", lemma.lower()) for lemma in synset.lemmas}
-            above += synset.parents if meanings[0][0] in ("noun", "verb") else []
+        for first in meanings[:1]:
+            above = wordnet.lineage(first) if first[0] in ("noun", "verb") else [first]
+            facts |= {("IsA", lemma.lower()) for key in above for lemma in wordnet.synsets[key].lemmas}
         for relation, other in facts:
             yield from (Triple(head, relation, tail) for head in inflected for tail in forms.get(other, ()))

@@ -18,6 +18,7 @@ from graphdsm.errors import InputError, require
 from graphdsm.features.documents import Texts
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
 from graphdsm.loaders import PictureFiles, Pictures, is_archive
+from graphdsm.lookup import match_language
 from graphdsm.network import Location, Network, reads
 from graphdsm.retrieval.index import MODEL, Index
 
@@ -100,7 +101,6 @@ def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatur
 
 
 def _language(asked: str | None, known: Sequence[str], default: str) -> str:
-    lang = asked.lower().replace("_", "-") if asked else default if default in known else known[0]
-    if lang not in known:
+    if not (lang := match_language(asked, known) if asked else default if default in known else known[0]):
         raise InputError(f"There are no captions in {asked!r} to go by. Choose --lang among: {', '.join(known)}.")
     return lang

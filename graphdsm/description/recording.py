@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
@@ -12,6 +11,7 @@ from PIL import Image
 from graphdsm import album
 from graphdsm.edges import Edges
 from graphdsm.features.documents import Texts
+from graphdsm.loaders import decode_picture
 from graphdsm.network import Network
 from graphdsm.nodes import Node
 
@@ -70,5 +70,6 @@ def _node_names(net: Network, thumbnails: Mapping[str, bytes]) -> dict[str, str]
 
 
 def _difference(first: bytes, second: bytes) -> float:
-    a, b = (np.array(Image.open(io.BytesIO(jpeg)).convert("RGB").resize((16, 16)), float) for jpeg in (first, second))
+    frames = (decode_picture(jpeg, "A thumbnail")[0] for jpeg in (first, second))
+    a, b = (np.array(Image.fromarray(frame).resize((16, 16)), float) for frame in frames)
     return float(np.abs(a - b).mean())

@@ -14,7 +14,7 @@ import numpy as np
 from graphdsm.changes import check_new_layer, nodes_of
 from graphdsm.errors import InputError
 from graphdsm.features.documents import Texts, count_matrix
-from graphdsm.loaders import Document, read_parallel
+from graphdsm.loaders import Document, language_code, read_parallel
 from graphdsm.network import Location, Network
 from graphdsm.nodes import Node
 from graphdsm.retrieval.pairs import Documents, as_documents
@@ -41,7 +41,7 @@ def as_parallel(given: Parallel | None) -> list[dict[str, str]]:
     """The rows of a file, or those given instead."""
     if isinstance(given, str | os.PathLike):
         return read_parallel(given)
-    return [{lang.lower(): text for lang, text in row.items() if text} for row in given or ()]
+    return [{language_code(lang): text for lang, text in row.items() if text} for row in given or ()]
 
 
 def learn_word_space(

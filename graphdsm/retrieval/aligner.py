@@ -17,6 +17,7 @@ from graphdsm.features.documents import (
     rows_by_language,
 )
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
+from graphdsm.lookup import match_language
 from graphdsm.models.base import Matrix, Model, SharedSpace, require_pictures
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.contrastive import ContrastiveSpace
@@ -65,11 +66,11 @@ class Aligner(Model):
 
     def language(self, lang: str) -> str:
         """The language's code, if it is one of those learnt."""
-        if lang.lower() not in self.words_:
+        if not (known := match_language(lang, self.words_)):
             raise InputError(
                 f"No document in the language {lang!r} was aligned. Choose one of: {', '.join(self.words_)}."
             )
-        return lang.lower()
+        return known
 
     def knows(self, texts: Texts) -> np.ndarray:
         """Which texts have a word that was seen in their language."""

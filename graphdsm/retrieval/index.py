@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from graphdsm.errors import InputError
-from graphdsm.loaders import PictureFiles, Pictures, read_array
+from graphdsm.loaders import PictureFiles, Pictures, language_code, read_array
 from graphdsm.network import Location, Network, reads
 
 if TYPE_CHECKING:
@@ -132,7 +132,8 @@ class Index:
         from graphdsm.features.documents import Texts
         from graphdsm.retrieval.pairs import as_documents
 
-        hits = [Hit(str(row.name), 0, lang, row.text, row.image) for row in as_documents(among) if row.lang == lang]
+        given = as_documents(among)
+        hits = [Hit(str(row.name), 0, lang, row.text, row.image) for row in given if row.lang == language_code(lang)]
         if not hits:
             raise InputError(f"None of the documents given is in {lang!r}. Choose their language with --to.")
         return Gallery(

@@ -13,7 +13,7 @@ import numpy as np
 from graphdsm.errors import InputError
 from graphdsm.features.documents import Texts
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
-from graphdsm.loaders import Document, Pictures, read_documents
+from graphdsm.loaders import Document, Pictures, language_code, read_documents
 from graphdsm.models.base import as_rows
 from graphdsm.network import Location
 from graphdsm.workers import LOCAL, Workers
@@ -33,11 +33,11 @@ def as_documents(given: Documents) -> list[Document]:
             documents = [Document(**row) if isinstance(row, Mapping) else Document(*row) for row in given]
         except TypeError as error:
             raise InputError("A document is a row of image, lang, text and, optionally, name and label.") from error
-    taken = {(document.name, document.lang.lower()) for document in documents}
+    taken = {(document.name, language_code(document.lang)) for document in documents}
     numbers: Counter[tuple[str, str]] = Counter()
     named: dict[tuple[str, str], Document] = {}
     for document in documents:
-        name, lang = document.name, document.lang.lower()
+        name, lang = document.name, language_code(document.lang)
         if not name or (name, lang) in named:
             stem = name or document.image
             while not name or (name, lang) in taken:

@@ -180,3 +180,12 @@ def test_a_pretrained_text_encoder_is_used_and_must_not_change(arrays, tmp_path)
     BertModel(config).save_pretrained(tmp_path)
     with pytest.raises(InputError, match="has changed"):
         net.search("ball")
+
+
+def test_a_language_is_one_however_its_code_is_written(arrays):
+    rows = [(image, "tr_TR" if lang == "de" else lang, text) for image, lang, text, *_ in arrays.rows]
+    net = graphdsm.build(vectors={"v": (["kugel", "rot"], [[1, 0], [1, 1]])}, lang="TR_tr")
+    graphdsm.align(rows, arrays.images, net)
+    assert net.nodes.languages == ["en", "tr-tr"]
+    assert net.search("kugel", lang="tr_TR") == net.search("kugel")
+    assert net.translate("ball", to="tr_TR", lang="EN")[0].word == "kugel"
