@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -25,6 +26,7 @@ from graphdsm.progress import progress
 
 T = TypeVar("T")
 NAMES_A_READ = 2000
+READERS = 3
 
 
 class _Load:
@@ -72,8 +74,9 @@ class DatabaseStore:
     def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
         query = "MATCH (n:GraphDSM) WHERE n.name IN $names AND n._load = $load RETURN collect(properties(n))"
         with self._checked() as load:
-            batches = [self.db.read(query, names=names, load=load.id)[0][0] for names in self._names(ids)]
-        found = {row["_id"]: row for row in chain.from_iterable(batches)}
+            found = {
+                row["_id"]: row for (rows,) in self._read_by_name(query, ids, "nodes", load=load.id) for row in rows
+            }
         return {
             id: {key: _plain(value) for key, value in found[id].items() if key not in _identity(load.nodes, id)}
             for id in (sorted(found) if ids is None else ids.tolist())
@@ -86,16 +89,17 @@ class DatabaseStore:
                 f"The edges of {layer!r} are not in this database. Load the network again with --layer {layer}, "
                 f"or use one of: {', '.join(self.manifest.layers)}."
             )
-        query, parts = shipped_queries()["neighborhoods"].text, []
-        deepest = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank))
+        # Naming the type lets Neo4j pass over the other layers, and one record is far quicker to receive than many.
+        lists = shipped_queries()["neighborhoods"].text.replace("-[r]->", f"-[r:`{layer.upper()}`]->")
+        record = "RETURN collect(DISTINCT load), collect(id), collect(ids), collect(weights), collect(ranks)"
+        query = f"CALL () {{\n{lists}}} {record}"
+        deepest, parts = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank)), []
         with self._checked() as load:
-            for names in progress(self._names(ids), f"Reading {layer}"):
-                rows = self.db.read(query, names=names, layer=layer, max_rank=deepest)
-                if any(row["load"] != load.id for row in rows):
+            for loads, sources, *columns in self._read_by_name(query, ids, layer, layer=layer, max_rank=deepest):
+                if set(loads) - {load.id}:
                     raise self._replaced()
-                sources = np.repeat([row["id"] for row in rows], np.array([len(row["ids"]) for row in rows], int))
-                columns = (list(chain.from_iterable(row[key] for row in rows)) for key in ("ids", "weights", "ranks"))
-                parts.append(Edges.of(sources, *columns))
+                lengths = np.array(list(map(len, columns[0])), int)
+                parts.append(Edges.of(np.repeat(sources, lengths), *(list(chain.from_iterable(x)) for x in columns)))
         edges = Edges.concatenate(parts)
         # Words of several languages may share a name.
         return edges if ids is None else edges[np.isin(edges.source, ids)]
@@ -155,10 +159,15 @@ class DatabaseStore:
     def _replaced(self) -> DatabaseError:
         return DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
 
-    def _names(self, ids: np.ndarray | None) -> list[list[str]]:
+    def _read_by_name(self, query: str, ids: np.ndarray | None, what: str, /, **parameters: Any) -> Iterator[Any]:
+        """The query's one record for each batch of the nodes' ``$names``, with a few batches under way at once."""
         names = self.nodes.names
         wanted = list(dict.fromkeys(names if ids is None else (names[id] for id in ids.tolist())))
-        return [wanted[start : start + NAMES_A_READ] for start in range(0, len(wanted), NAMES_A_READ)]
+        batches = [wanted[start : start + NAMES_A_READ] for start in range(0, len(wanted), NAMES_A_READ)]
+        with ThreadPoolExecutor(READERS) as pool:
+            each = pool.map if len(batches) > 1 else map
+            records = each(lambda batch: self.db.read(query, names=batch, **parameters)[0], batches)
+            yield from progress(records, f"Reading {what}", len(batches))
 
 
 def _identity(nodes: Nodes, id: int) -> tuple[str, ...]:
