@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> It
         part = edges[places]
         nodes, local = np.unique([part.source, part.target], return_inverse=True)
         sources, targets = local.reshape(2, -1).tolist()
-        with ExitStack() as held:
+        with ExitStack() as held, _noting(failed):
             for block in sorted({low[places[0]], high[places[0]]}):
                 held.enter_context(locks[block])
             if not failed.is_set():
@@ -87,6 +87,16 @@ def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> It
             yield from pool.map(write, pieces)
         finally:
             failed.set()
+
+
+@contextmanager
+def _noting(failed: threading.Event) -> Iterator[None]:
+    """Tell the other writers of a failure at once, so that none of them starts another statement."""
+    try:
+        yield
+    except BaseException:
+        failed.set()
+        raise
 
 
 def delete_loads(db: Database, keeping: str | None) -> None:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
+import random
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -21,7 +23,12 @@ from graphdsm.errors import DatabaseError, InputError
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or every retry would reach standard error.
 
 _CREDENTIALS = ("username", "password", "database")
+_STOPPED = ("DatabaseUnavailable", "Transaction.Terminated", "LockClientStopped")
 _SCHEMES = {scheme + tls for scheme in ("bolt", "neo4j") for tls in ("", "+s", "+ssc")}
+
+
+class Stopped(DatabaseError):
+    """The server has said that it is going down. It takes seconds to refuse each further statement."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,7 @@ class Database:
                 auth=(self.login.username, self.login.password) if self.login.password else None,
                 connection_timeout=3,
                 initial_retry_delay=0.05,
-                max_transaction_retry_time=0.5,
+                max_transaction_retry_time=0,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -130,16 +137,17 @@ class Database:
             yield transaction
 
     def _execute(self, query: str, parameters: dict[str, Any], routing: neo4j.RoutingControl) -> list[neo4j.Record]:
-        """The driver gives up quickly, so that a lost server is soon reported. A deadlock deserves more patience."""
-        attempt = partial(self.driver.execute_query, query, parameters, routing, self.login.database)
+        """The driver's own retries would keep asking a server that has said that it is stopping."""
         with self.explained():
-            for _ in range(20):
+            first_failure = math.inf
+            while True:
                 try:
-                    return attempt().records
-                except exceptions.TransientError as error:
-                    if not (error.code or "").endswith("DeadlockDetected"):
+                    return self.driver.execute_query(query, parameters, routing, self.login.database).records
+                except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                    first_failure = min(first_failure, time.monotonic())
+                    if time.monotonic() - first_failure >= _patience(error):
                         raise
-            return attempt().records
+                time.sleep(random.uniform(0.02, 0.1))
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -155,8 +163,10 @@ class Database:
                 cure = "Set NEO4J_USERNAME and NEO4J_PASSWORD; `graphdsm db env` prints the local server's."
             elif code.endswith("DatabaseNotFound"):
                 problem, cure = f"has no database named {self.login.database}", "Check NEO4J_DATABASE."
-            elif code.endswith(("DatabaseUnavailable", "Transaction.Terminated", "LockClientStopped")):
-                problem, cure = "has stopped, or has ended the work", "Check that it is running, then try again."
+            elif code.endswith(_STOPPED):
+                raise Stopped(
+                    f"Neo4j at {self.uri} has stopped, or has ended the work. Check that it is running, then try again."
+                ) from error
             elif "Memory" in code:
                 problem, cure = "ran out of memory", "Give it a larger heap, or ask for less with -n or --layer."
             else:
@@ -168,3 +178,11 @@ class Database:
                 f"Neo4j at {self.uri} cannot be reached, or has stopped. Check the address and that the server is "
                 "running; `graphdsm db start NET` starts the local one."
             ) from error
+
+
+def _patience(error: exceptions.Neo4jError | exceptions.DriverError) -> float:
+    """For how many seconds a failed statement is tried again. A deadlock passes, but a lost server is soon reported."""
+    code = getattr(error, "code", None) or ""
+    if code.endswith("DeadlockDetected"):
+        return 30
+    return 0.5 if error.is_retryable() and not code.endswith(_STOPPED) else 0

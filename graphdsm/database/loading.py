@@ -15,7 +15,7 @@ import neo4j
 from graphdsm.database.additions import protect_additions
 from graphdsm.database.bolt import delete_loads, write_graph
 from graphdsm.database.cargo import Cargo
-from graphdsm.database.connection import Database
+from graphdsm.database.connection import Database, Stopped
 from graphdsm.database.model import EDGE_KEYS, INDEXES, LABELS, NODE_KEYS, VERSION, published, published_load
 from graphdsm.database.pages import write_bundles
 from graphdsm.errors import DatabaseError
@@ -48,10 +48,11 @@ def load_cargo(db: Database, cargo: Cargo, replace: bool = False, force: bool = 
             if old and not force:
                 protect_additions(db, old, "Replacing")  # Again, since the load may have taken minutes.
             publish(db, load, cargo, contents)
-        except BaseException:
+        except BaseException as error:
             with suppress(DatabaseError):  # If the server has gone, the next load clears up.
-                db.ping()
-                delete_loads(db, keeping=published_load(db))
+                if not isinstance(error, Stopped):
+                    db.ping()
+                    delete_loads(db, keeping=published_load(db))
             raise
         if old:
             time.sleep(GRACE)

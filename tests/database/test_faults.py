@@ -34,7 +34,7 @@ def test_a_server_that_fills_its_disk_or_dies_during_a_load(local_home, local_db
     def fill_disk(java):
         java.rlimit(psutil.RLIMIT_FSIZE, (1_000_000, 1_000_000))
 
-    for fault in (fill_disk, psutil.Process.kill):
+    for fault in (fill_disk, psutil.Process.terminate, psutil.Process.kill):
         process = spawn("db", "load", large, "--replace")
         with local_db() as db:
             wait_for(lambda db=db: count(db, "(x:GraphDSM {name: 'w1999'})") == 1)
