@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import graphdsm
 from graphdsm import storage
+from graphdsm.errors import StorageError
 from graphdsm.home import data_folder
 from graphdsm.network import Network, creating
 
@@ -61,7 +62,13 @@ def files(force: bool = False) -> Files:
     with FileLock(home / ".lock"):
         if force or not all(path.exists() for path in Files.under(done)):
             shutil.rmtree(unfinished, ignore_errors=True)
-            _write(unfinished)
+            try:
+                _write(unfinished)
+            except OSError as error:
+                shutil.rmtree(unfinished, ignore_errors=True)
+                raise StorageError(
+                    f"Cannot write to {home}: {error.strerror}. Make room, or set GRAPHDSM_HOME."
+                ) from error
             if done.exists():
                 shutil.copytree(unfinished, done, dirs_exist_ok=True)
                 shutil.rmtree(unfinished)

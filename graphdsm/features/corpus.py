@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 from numba import njit, uint64
 
+from graphdsm.errors import StorageError
 from graphdsm.features.tokens import END, PAUSE, tokens
 from graphdsm.progress import progress
 from graphdsm.simd import prefetch
@@ -103,8 +104,7 @@ class Corpus:
                 ids = np.array([index.setdefault(word, len(index)) for word in words] + [STOP], np.int32)
                 counts = np.pad(counts, (0, len(index) - len(counts)))
                 stops = _renumber(text, ids, counts)
-                files.append(scratch / f"{len(files)}.npy")
-                np.save(files[-1], text)
+                files.append(_spooled(text, scratch / str(len(files))))
                 sentences += stops
                 bar.update(len(text) - stops)
         return cls(list(index), counts, sentences, files)
@@ -113,10 +113,20 @@ class Corpus:
         """The text as ids, in whole sentences of about ``size`` tokens together."""
         held: list[np.ndarray] = []
         for file in progress(self.files, label):
-            held.append(np.load(file))
+            held.append(np.fromfile(file, np.int32))
             if sum(map(len, held)) >= size or file == self.files[-1]:
                 yield np.concatenate(held)
                 held = []
+
+
+def _spooled(text: np.ndarray, path: Path) -> Path:
+    try:
+        path.write_bytes(text.data)
+    except OSError as error:
+        raise StorageError(
+            f"Cannot write to {path.parent}: {error.strerror}. A build needs room there for 4 bytes a word of text."
+        ) from error
+    return path
 
 
 @njit(cache=True, nogil=True)

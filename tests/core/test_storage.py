@@ -102,6 +102,15 @@ def test_a_build_killed_while_reading_is_cleaned_up_by_the_next(run, inputs, tmp
     assert files(tmp_path / "net") == files(tmp_path / "clean")
 
 
+def test_a_build_with_no_room_for_its_text_says_so(tmp_path):
+    (tmp_path / "text.txt").write_text("one two three\n" * 400_000)
+    script = "import resource, graphdsm.cli as c; resource.setrlimit(resource.RLIMIT_FSIZE, (2**21, 2**21)); c.main()"
+    line = [sys.executable, "-c", script, "build", tmp_path / "net", "--text", tmp_path / "text.txt"]
+    failed = subprocess.run(line, capture_output=True, text=True)
+    assert failed.returncode == 1 and f"Error: Cannot write to {tmp_path / 'net'}" in failed.stderr
+    assert files(tmp_path) == ["text.txt"]
+
+
 def test_a_second_writer_is_told(net, tmp_path):
     net.save(tmp_path / "net")
     line = [sys.executable, "-m", "graphdsm", "fuse", tmp_path / "net", "text", "visual", "--how", "add"]
