@@ -109,11 +109,14 @@ class Network:
     def neighbors(self, word: str, layer: str | None = None, n: int = 10, lang: str | None = None) -> list[Neighbor]:
         """The word's n best neighbours, or as many as are stored."""
         info = self.manifest.layer(layer)
-        edges = self.store.edges(info.name, require_words(self.store, [word], lang), info.max_rank(n))
+        ids = require_words(self.store, [word], lang)
+        edges = self.store.edges(info.name, ids, info.max_rank(n))
         if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None):
             warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=5)
         if not len(edges):
-            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.", stacklevel=5)
+            others = ", ".join(name for name in self.layers if len(self.store.edges(name, ids, 1)))
+            cure = f" It has some in: {others}." if others else ""
+            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.{cure}", stacklevel=5)
         rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
         return [Neighbor(self.nodes.names[target], weight, rank) for target, weight, rank in rows]
 

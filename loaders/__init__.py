@@ -3,11 +3,12 @@
 from .archives import is_archive
 from .arrays import NamedRows, read_array
 from .corpus import read_corpus
-from .documents import Document, language_code, read_documents, read_parallel
+from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
 from .frames import decode_picture
 from .pictures import PictureFiles, Pictures
 from .ratings import Rating, read_ratings
+from .tables import language_code
 from .tags import read_tags
 from .triples import Triple, read_triples
 from .vectors import Vectors, read_vectors

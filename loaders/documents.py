@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 import warnings
-from functools import lru_cache
 from typing import NamedTuple
 
 from .errors import InputError
 from .streams import PathLike
-from .tables import key, read_table
-from .tags import IMAGE_COLUMNS, TEXT_COLUMNS
+from .tables import language_code, read_table
+from .tags import IMAGE_COLUMNS, LANG_COLUMNS, TEXT_COLUMNS
 
-_LANG_COLUMNS = ("lang", "language", "locale")
 _LABEL_COLUMNS = ("label", "class", "category")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 _NOT_LANGUAGES = {"id", "idx", "key", "url", "src", "tgt", "row", "num", "img", "tag", "ref", "uid"}
@@ -38,13 +36,13 @@ def read_documents(path: PathLike) -> list[Document]:
             record.cells.update(zip(("image", "lang", "text"), record.loose))
             del record.loose[:3]
         record.check_width()
-        for columns in (_LANG_COLUMNS, TEXT_COLUMNS):
+        for columns in (LANG_COLUMNS, TEXT_COLUMNS):
             if not record.column(columns):
                 raise record.error(f'there is no "{columns[0]}". A document needs image, lang and text.')
         image, label = record.text(*IMAGE_COLUMNS), record.text(*_LABEL_COLUMNS)
         if not image and not label:
             raise record.error('there is no "image" and no "label". Give one of them, or remove the row.')
-        if not _LANGUAGE.fullmatch(lang := language_code(record.text(*_LANG_COLUMNS))):
+        if not _LANGUAGE.fullmatch(lang := language_code(record.text(*LANG_COLUMNS))):
             raise record.error(f"{lang[:40]!r} is not a language code. Use one such as en, de or pt-br.")
         if not (texts := record.texts(*TEXT_COLUMNS)):
             empty.append(record.place)
@@ -73,12 +71,6 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
     if not rows:
         raise InputError(f'{path} has no row in two languages. Give rows such as {{"en": "a dog", "de": "ein Hund"}}.')
     return rows
-
-
-@lru_cache(maxsize=1024)
-def language_code(code: str) -> str:
-    """A language code as networks hold it: "pt_BR" is ``pt-br``."""
-    return "-".join(key(part) for part in re.split("[-_]", code))
 
 
 def _languages(names: list[str]) -> list[str]:

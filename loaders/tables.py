@@ -83,6 +83,12 @@ def key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).lower()
 
 
+@lru_cache(maxsize=1024)
+def language_code(code: str) -> str:
+    """A language code as networks hold it: "pt_BR" is ``pt-br``."""
+    return "-".join(key(part) for part in re.split("[-_]", code))
+
+
 def number(text: str) -> float | None:
     """A cell's value, with a decimal point or comma; None if it is no number."""
     text = unicodedata.normalize("NFKC", text)

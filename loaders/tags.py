@@ -12,11 +12,12 @@ from typing import Any
 from .errors import InputError
 from .pictures import PICTURE_SUFFIXES
 from .streams import PathLike, suffix
-from .tables import Record, key, read_table
+from .tables import Record, key, language_code, read_table
 
 _FILE_COLUMNS = ("file", "filename", "imagename", "imagefile", "imagepath", "filepath", "path")
 IMAGE_COLUMNS = ("image", "picture", "photo", "video", "img", *_FILE_COLUMNS, "imageid")
 TEXT_COLUMNS = ("text", "texts", "caption", "captions", "sentence", "description", "comment")
+LANG_COLUMNS = ("lang", "language", "locale")
 _TAG_COLUMNS = ("tags", "tag", "keywords", "words", *TEXT_COLUMNS)
 _LABEL_COLUMNS = ("labels", "label", "class", "category", "title")
 _NAME_COLUMNS = (*IMAGE_COLUMNS, "name", "id")
@@ -24,10 +25,14 @@ _NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
 _BOOKKEEPING = re.compile(r"[\W\d]+|[-\d]+T[-+:.\d]+Z?|https?://\S+")
 
 
-def read_tags(path: PathLike) -> dict[str, list[str]]:
-    """Each picture's texts, from a table, COCO JSON, Flickr8k's token file or JSON Lines."""
+def read_tags(path: PathLike, lang: str | None = None) -> dict[str, list[str]]:
+    """Each picture's texts, from a table, COCO JSON, Flickr8k's token file or JSON Lines.
+
+    Of rows in several languages, ``lang`` keeps those of one.
+    """
     tags: dict[str, list[str]] = {}
     table = list(read_table(path, _is_header, naming=str))
+    table = _in_language(table, lang) if lang else table
     named = ((record, *entry) for record in table if record.cells for entry in _entries(record))
     for record, name, texts in chain(named, _unnamed([record for record in table if not record.cells])):
         if not name:
@@ -41,6 +46,19 @@ def read_tags(path: PathLike) -> dict[str, list[str]]:
 def _is_header(names: list[str]) -> bool:
     keys = set(map(key, names))
     return not keys.isdisjoint(_NAME_COLUMNS) and not keys.isdisjoint(_TAG_COLUMNS + _LABEL_COLUMNS)
+
+
+def _in_language(table: list[Record], lang: str) -> list[Record]:
+    """The rows in the language or in none, whatever their region, unless the table has only one."""
+    codes = [next((row.text(name) for name in row.cells if key(name) in LANG_COLUMNS), "") for row in table]
+    *langs, lang = (language_code(code).partition("-")[0] for code in [*codes, lang])
+    if len(found := sorted(set(langs) - {""})) < 2:
+        return table
+    if lang not in found:
+        raise InputError(f"{table[0].path} has texts in {', '.join(found[:20])}. Choose one with --lang.")
+    kept = [row for row, own in zip(table, langs) if own in ("", lang)]
+    warnings.warn(f"{table[0].path}: left out {len(table) - len(kept):,} rows that are not in {lang!r}.", stacklevel=3)
+    return kept
 
 
 def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:

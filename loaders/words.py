@@ -86,7 +86,7 @@ def _from_table(path: PathLike, listed: list[str]) -> list[str]:
 
     words = []
     for record in read_table(path, is_header):
-        if record.cells and not record.column(_WORD_COLUMNS):
+        if (record.cells or not record.loose) and not record.column(_WORD_COLUMNS):
             raise record.error('there is no "word" key. Add one.')
         if record.loose and _COMMENT.match(record.loose[0]):
             continue

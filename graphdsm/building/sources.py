@@ -103,7 +103,7 @@ class PictureSource:
         from graphdsm.features.pictures import picture_encoder
 
         self.pictures, self.encoder = pictures, picture_encoder(model, paper)
-        table = read_tags(tags) if isinstance(tags, str | os.PathLike) else tags
+        table = read_tags(tags, tokenizer.lang) if isinstance(tags, str | os.PathLike) else tags
         texts = ["\n".join([text] if isinstance(text, str) else text) for text in table.values()]
         self.tagged: dict[str, set[str]] = {}
         self.missing: dict[str, str] = {}

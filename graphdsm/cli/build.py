@@ -15,14 +15,22 @@ from graphdsm.storage import scratch
 
 
 class _SeveralTexts(click.Command):
-    """Lets --text take several files, as a shell's wildcard gives them."""
+    """Lets --text take several files, as a shell's wildcard gives them. If that leaves no NET, the last is NET."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         spread: list[str] = []
+        last = None
         for arg in args:
-            more = spread[-2:-1] == ["--text"] and not arg.startswith("-")
-            spread += ["--text", arg] if more else [arg]
-        return super().parse_args(ctx, spread)
+            if spread[-2:-1] == ["--text"] and not arg.startswith("-"):
+                last = len(spread)
+                spread.append("--text")
+            spread.append(arg)
+        try:
+            return super().parse_args(ctx, list(spread))
+        except click.MissingParameter:
+            if last is None:
+                raise
+            return super().parse_args(ctx, spread[:last] + spread[last + 1 :])
 
 
 def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from graphdsm.features.documents import (
     rows_by_language,
 )
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
+from graphdsm.features.tokens import tokenize
 from graphdsm.lookup import match_language
 from graphdsm.models.base import Matrix, Model, SharedSpace, require_pictures
 from graphdsm.models.centroids import CentroidSpace
@@ -76,6 +78,18 @@ class Aligner(Model):
         """Which texts have a word that was seen in their language."""
         known = {lang: set(self.words_[self.language(lang)]) for lang in set(texts.langs)}
         return np.array([not known[lang].isdisjoint(words) for lang, words in zip(texts.langs, texts.tokens)], bool)
+
+    def likelier_language(self, texts: Sequence[str], lang: str) -> str | None:
+        """If this language lacks most of the texts' words: one that has most of them, or any where it has none."""
+
+        def share(lang: str) -> float:
+            known, words = set(self.words_[lang]), list(chain.from_iterable(tokenize(texts[:100], lang)))
+            return sum(word in known for word in words) / max(len(words), 1)
+
+        if (own := share(lang)) >= 0.5:
+            return None
+        best = max(self.words_, key=share)
+        return best if share(best) > (0.5 if own else 0) else None
 
     def transform_texts(self, texts: Texts) -> np.ndarray:
         """A vector for each text; zeros for one with no known word."""

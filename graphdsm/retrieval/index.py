@@ -80,10 +80,12 @@ class Index:
             raise InputError("There is no query. Give a text or a picture.")
         parsed = Texts.of(texts, [lang] * len(texts))
         unknown = np.flatnonzero(~self.aligner.knows(parsed))
+        other = self.aligner.likelier_language(texts, lang)
         if len(unknown) == len(texts):
-            others = (other for other in self.aligner.words_ if self.aligner.knows(Texts.of(texts[:1], [other]))[0])
-            cure = next((f"Try --lang {other}." for other in others), "Use words that the documents use.")
+            cure = f"Try --lang {other}." if other else "Use words that the documents use."
             raise InputError(f"No word of {texts[0][:80]!r} occurs in the aligned documents in {lang!r}. {cure}")
+        if other:
+            warnings.warn(f"Most of these words are unknown in {lang!r}. Try --lang {other}.", stacklevel=2)
         if len(unknown):
             warnings.warn(
                 f"{len(unknown):,} of the queries have no known word and get no results. "

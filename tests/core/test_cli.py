@@ -66,3 +66,9 @@ def test_neighbors_and_help_import_nothing_heavy(world_net):
         [sys.executable, "-c", script, world_net], capture_output=True, text=True, check=True
     ).stdout
     assert not {"numba", "scipy", "sklearn", "networkx", "polars", "neo4j", "torch"} & set(loaded.split())
+
+
+def test_the_network_may_be_named_after_the_texts(run, inputs, tmp_path):
+    texts = ["--text", inputs / "hindi.txt", inputs / "unsegmented.txt"]
+    assert run("build", *texts, tmp_path / "a", "--json") == run("build", tmp_path / "b", *texts, "--json")
+    assert "Missing argument 'NET'" in run("build", *texts[:2], fails=True)

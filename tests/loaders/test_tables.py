@@ -115,6 +115,15 @@ def test_total_is_a_word_unless_it_holds_the_sums(write):
     assert read_array(write("a.csv", "a,1,2\nb,3,4\nsum,4,5\n")).names == ["a", "b", "sum"]
 
 
+def test_of_tags_in_several_languages_one_is_read(write):
+    path = write("t.csv", "Image,Language,Caption\na.jpg,EN,dog\na.jpg,de_AT,Hund\nb.jpg,,taxi\n")
+    with pytest.warns(UserWarning, match="left out 1 rows that are not in 'de'"):
+        assert read_tags(path, "de") == {"a.jpg": ["Hund"], "b.jpg": ["taxi"]}
+    with pytest.raises(InputError, match=r"has texts in de, en\. Choose one with --lang"):
+        read_tags(path, "fr")
+    assert read_tags(write("t.csv", "image,lang,text\na.jpg,de,Hund\n"), "en") == {"a.jpg": ["Hund"]}
+
+
 def test_stray_quotes_in_tab_separated_text_swallow_no_rows(write):
     tags = read_tags(write("t.tsv", 'a.jpg\t"Hello" he said\nb.jpg\t"open\nc.jpg\tplain\nd.jpg\ta 12"\n'))
     assert tags == {"a.jpg": ['"Hello" he said'], "b.jpg": ['"open'], "c.jpg": ["plain"], "d.jpg": ['a 12"']}
@@ -166,6 +175,11 @@ def test_parallel_text(write, content):
 )
 def test_word_lists(write, name, content):
     assert read_words(write(name, content)) == ["Ice cream", "null", "007"]
+
+
+def test_a_record_with_no_word_is_named(write):
+    with pytest.raises(InputError, match='line 2: there is no "word" key'):
+        read_words(write("w.jsonl", '{"word": "a"}\n{}\n'))
 
 
 def test_queries_keep_their_repeats(write):

@@ -174,3 +174,17 @@ def test_the_contact_sheet_shows_pictures_and_keeps_text_as_text(aligned, shapes
             page.goto((tmp_path / "sheet.html").as_uri())
             assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * pictures
             assert page.inner_text("h2") in map(str, arguments)
+
+
+def test_a_query_in_another_language_than_was_named_draws_a_warning(net):
+    with pytest.warns(UserWarning, match="unknown in 'en'. Try --lang de"):
+        net.search("gift in grün", lang="en")
+
+
+def test_a_word_with_no_neighbours_is_led_to_the_layers_that_have_some(shapes):
+    with pytest.warns(UserWarning, match="rows that are not in 'en'"):
+        net = graphdsm.build(images=shapes.train, tags=shapes.documents)
+    assert "kugel" not in net.nodes.names
+    graphdsm.align(shapes.documents, shapes.train, net)
+    with pytest.warns(UserWarning, match="It has some in: pictures, translation"):
+        assert net.neighbors("kugel", lang="de") == []
