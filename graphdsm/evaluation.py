@@ -87,12 +87,7 @@ class Bootstrap:
         return _correlation(products, squares * self.rated_squares)
 
     def figures(self, values: np.ndarray) -> dict[str, Any]:
-        figures: dict[str, Any] = {}
-        for name, found in (("pearson", self.pearson(values)), ("spearman", self.spearman(values))):
-            defined = not np.isnan(found[0])
-            figures[name] = float(found[0]) if defined else None
-            figures[f"{name}_interval"] = interval(found) if defined else None
-        return figures
+        return estimate("pearson", self.pearson(values)) | estimate("spearman", self.spearman(values))
 
 
 def _correlation(covariance: np.ndarray, spread: np.ndarray) -> np.ndarray:
@@ -120,9 +115,12 @@ def _rank_sums(counts: np.ndarray, values: np.ndarray, order: np.ndarray, others
     return squares, products
 
 
-def interval(resampled: np.ndarray) -> tuple[float, float]:
+def estimate(name: str, resampled: np.ndarray) -> dict[str, Any]:
+    """A figure on the sample itself, and its 95% interval over the resamples; both None if it is undefined."""
+    if np.isnan(resampled[0]):
+        return {name: None, f"{name}_interval": None}
     low, high = np.percentile(resampled[~np.isnan(resampled)], [2.5, 97.5])
-    return float(low), float(high)
+    return {name: float(resampled[0]), f"{name}_interval": (float(low), float(high))}
 
 
 def _resamples(pairs: int) -> int:

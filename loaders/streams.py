@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bz2
 import codecs
+import errno
 import gzip
 import lzma
 import os
@@ -55,7 +56,7 @@ def reading(name: PathLike) -> Iterator[None]:
     except IsADirectoryError as error:
         raise InputError(f"{name} is a folder. Name a file in it.") from error
     except (OSError, *_DAMAGE) as error:
-        if isinstance(error, OSError) and error.strerror:
+        if isinstance(error, OSError) and error.strerror and error.errno != errno.EINVAL:  # EINVAL: a wild offset
             raise InputError(f"{name} cannot be read: {error.strerror}. Check the file and its disk.") from error
         raise InputError(f"{name} is damaged or cut off ({error}). Download or pack it again.") from error
 

@@ -81,6 +81,8 @@ class Space(ABC):
         return {}
 
     def _moments(self, workers: Workers, floor: float) -> np.ndarray:
+        if not len(self.ids):
+            return np.empty((0, 2))
         work = partial(_block_moments, self.rows(self.ids), self.ids, floor)
         return np.concatenate(list(workers.map(work, blocks(self.ids, len(self.ids)))))
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from graphdsm import album
 from graphdsm.errors import InputError
-from graphdsm.evaluation import Bootstrap, interval
+from graphdsm.evaluation import Bootstrap, estimate
 from graphdsm.network import Network
 from graphdsm.similarity import direct
 from graphdsm.spaces import Cosine, Fused, Space
@@ -46,10 +46,11 @@ def random_picture_control(net: Network, a: np.ndarray, b: np.ndarray, bootstrap
             pictures: np.mean(list(map(bootstrap.spearman, draws)), axis=0) for pictures, draws in scores.items()
         }
         for pictures, draws in scores.items():
-            pearson, gain = np.mean([bootstrap.pearson(x)[0] for x in draws]), spearman["real"] - spearman[pictures]
-            row = {"layer": layer, "pictures": pictures, "pearson": float(pearson)}
-            row["spearman"] = float(spearman[pictures][0])
-            rows.append(row if pictures == "real" else row | {"gain": float(gain[0]), "gain_interval": interval(gain)})
+            pearson = np.mean([bootstrap.pearson(x)[0] for x in draws])
+            row: dict[str, Any] = {"layer": layer, "pictures": pictures}
+            for key, value in (("pearson", pearson), ("spearman", spearman[pictures][0])):
+                row[key] = None if np.isnan(value) else float(value)
+            rows.append(row if pictures == "real" else row | estimate("gain", spearman["real"] - spearman[pictures]))
     return rows
 
 

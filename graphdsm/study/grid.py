@@ -14,7 +14,7 @@ from scipy.special import stdtr
 from graphdsm.comparison import Langs, pair_ids
 from graphdsm.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.evaluation import Bootstrap, Ratings, check_coverage, interval, rated_pairs
+from graphdsm.evaluation import Bootstrap, Ratings, check_coverage, estimate, rated_pairs
 from graphdsm.fusing import SCHEMES, fused_edges
 from graphdsm.manifest import LayerInfo
 from graphdsm.network import Location, Network, reads
@@ -164,9 +164,8 @@ def _row(method: Method, baseline: Method | None, values: Any, bootstrap: Bootst
     if baseline is None:
         return row
     gain = bootstrap.pearson(values(method)) - bootstrap.pearson(values(baseline))
-    defined = not np.isnan(gain[0])
-    tests = {"gain": float(gain[0]) if defined else None, "gain_interval": interval(gain) if defined else None}
-    return row | {"baseline": str(baseline), "p": paired_t_test(values(method), values(baseline))} | tests
+    p = paired_t_test(values(method), values(baseline))
+    return row | {"baseline": str(baseline), "p": p} | estimate("gain", gain)
 
 
 def paired_t_test(first: np.ndarray, second: np.ndarray) -> float:

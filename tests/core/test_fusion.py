@@ -58,3 +58,11 @@ def test_a_layer_is_replaced_only_by_force_and_never_under_another(net):
     with pytest.raises(graphdsm.InputError, match="takes its scores"):
         net.fuse(["text", "fused"], how="add", name="visual", force=True)
     assert net.layers == ["text", "visual", "fused", "both"]
+
+
+@pytest.mark.parametrize("how", ["union", "intersection", "add", "weighted", "multiply"])
+def test_a_layer_that_knows_no_word_can_be_fused(tmp_path, how):
+    (tmp_path / "text.txt").write_text("a\nb\nc\n")
+    net = graphdsm.build(tmp_path / "text.txt", vectors={"v": ("abc", [[1, 0], [1, 1], [0, 1]])})
+    net.fuse(["context", "v"], how)
+    assert bool(net.manifest.layer(how).edges) == (how in ("union", "add", "weighted"))

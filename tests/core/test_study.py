@@ -57,3 +57,9 @@ def test_zones_mark_shared_neighbours(run, net, world_net):
     assert [{x.word for x in found if x.layer == layer} for layer in ("text", "visual")] == shown
     assert {x.word for x in found if x.shared} == shown[0] & shown[1]
     assert " *" in run("zones", world_net, "xa")
+
+
+def test_equal_ratings_have_no_correlation_in_the_control(world, world_net):
+    pairs = [(a, b, 1) for a, b, _ in read_ratings(world / "ratings.tsv")]
+    rows = graphdsm.open(world_net).study(pairs, sizes=[3], control=True).control
+    assert {(row["pearson"], row["spearman"], row.get("gain")) for row in rows} == {(None, None, None)}
