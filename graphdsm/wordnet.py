@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from graphdsm.errors import InputError, require
+from graphdsm.loaders import numbered_lines
 
+T = TypeVar("T")
 Key = tuple[str, str]
 """A meaning's part of speech and offset."""
 
+_CURE = "Give the `dict` folder of a whole WordNet database."
 _ENDINGS = {
     "noun": [("s", ""), ("es", ""), ("ies", "y"), ("men", "man")],
     "verb": [("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")],
@@ -42,10 +47,7 @@ class WordNet:
         self.irregular: dict[str, str] = {}
         self.uses: Counter[str] = Counter()
         """How often each word occurs in WordNet's tagged texts."""
-        try:
-            self._read(folder)
-        except (ValueError, IndexError) as error:
-            raise InputError(f"{folder} is not a whole WordNet database ({error}). Give its `dict` folder.") from error
+        self._read(folder)
         self.base_form = cache(self._base_form)
 
     def is_kind_of(self, compound: str, word: str) -> bool:
@@ -62,18 +64,18 @@ class WordNet:
 
     def _read(self, folder: Path) -> None:
         for part, endings in _ENDINGS.items():
-            self.synsets |= {(part, line[:8]): _synset(part, line) for line in _lines(folder / f"data.{part}")}
-            index = map(str.split, _lines(folder / f"index.{part}"))
-            self.senses[part] = {fields[0]: fields[-int(fields[2]) :] for fields in index}
+            self.synsets |= dict(_entries(folder / f"data.{part}", partial(_synset, part)))
+            self.senses[part] = dict(_entries(folder / f"index.{part}", _senses))
             if endings:
-                self.irregular = dict(line.split()[:2] for line in _lines(folder / f"{part}.exc")) | self.irregular
+                self.irregular = dict(_entries(folder / f"{part}.exc", _irregular)) | self.irregular
         named = {parent for synset in self.synsets.values() for parent in synset.parents}
         named |= {(part, offset) for part, senses in self.senses.items() for word in senses for offset in senses[word]}
         if missing := named - self.synsets.keys():
-            raise ValueError("data.{} has no entry {}".format(*min(missing)))
+            part, offset = min(missing)
+            raise InputError(f"{folder / f'data.{part}'} has no entry {offset[:40]!r}. {_CURE}")
         if (folder / "index.sense").exists():
-            for line in _lines(folder / "index.sense"):
-                self.uses[line.partition("%")[0]] += int(line.split()[3])
+            for word, count in _entries(folder / "index.sense", _uses):
+                self.uses[word] += count
 
     def _base_form(self, word: str) -> str:
         """The word without its inflection, unless it is a word in common use itself, as "building" is."""
@@ -90,16 +92,35 @@ class WordNet:
         return stem if stem.isalpha() else word
 
 
-def _lines(path: Path) -> list[str]:
-    """A database file's lines, without the licence at its top."""
-    try:
-        return [line for line in path.read_text(encoding="utf-8").splitlines() if not line.startswith(" ")]
-    except OSError as error:
-        raise ValueError(f"{path.name}: {error.strerror}") from error
+def _entries(path: Path, parse: Callable[[str], T]) -> Iterator[T]:
+    """A database file's lines, parsed, without the licence at its top."""
+    if not path.is_file():
+        raise InputError(f"{path} is missing. {_CURE}")
+    for number, line in numbered_lines(path):
+        if line[:1].strip():
+            try:
+                yield parse(line)
+            except (ValueError, IndexError):
+                raise InputError(f"{path}, line {number} is not a WordNet entry. {_CURE}") from None
 
 
-def _synset(part: str, line: str) -> Synset:
+def _synset(part: str, line: str) -> tuple[Key, Synset]:
     head, _, gloss = line.partition(" | ")
     fields = head.split()
     lemmas = [lemma.partition("(")[0] for lemma in fields[4 : 4 + 2 * int(fields[3], 16) : 2]]
-    return Synset(lemmas, [(part, offset) for offset in re.findall(r" [@&]i? (\d{8})", head)[:2]], gloss)
+    parents = [(part, offset) for offset in re.findall(r" [@&]i? (\d{8})", head)[:2]]
+    return (part, line[:8]), Synset(lemmas, parents, gloss)
+
+
+def _senses(line: str) -> tuple[str, list[str]]:
+    fields = line.split()
+    return fields[0], fields[-int(fields[2]) :]
+
+
+def _irregular(line: str) -> tuple[str, str]:
+    form, base, *_ = line.split()
+    return form, base
+
+
+def _uses(line: str) -> tuple[str, int]:
+    return line.partition("%")[0], int(line.split()[3])

@@ -8,6 +8,7 @@ from .errors import GraphDSMError, InputError
 from .frames import decode_picture
 from .pictures import PictureFiles, Pictures
 from .ratings import Rating, read_ratings
+from .streams import numbered_lines
 from .tables import language_code
 from .tags import read_tags
 from .triples import Triple, read_triples
@@ -27,6 +28,7 @@ __all__ = [
     "decode_picture",
     "is_archive",
     "language_code",
+    "numbered_lines",
     "read_array",
     "read_corpus",
     "read_documents",

@@ -173,6 +173,12 @@ def lines(stream: Stream) -> Iterator[tuple[int, str]]:
         yield from enumerate(block.decode().replace("\ufeff", "").split("\n")[:-1], first)
 
 
+def numbered_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+    """``lines`` of a file."""
+    with open_stream(path) as stream:
+        yield from lines(stream)
+
+
 def _checked(block: bytes, name: str, line: int) -> bytes:
     if not block.isascii():
         decode(block, name, line)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from .errors import InputError
-from .streams import PathLike, lines, open_stream, suffix
+from .streams import PathLike, numbered_lines, suffix
 from .tables import Record, is_total, key, number, parse_json, read_table
 
 _WORD_COLUMNS = ("word", "words", "term", "lemma", "token", "stopword", "stopwords")
@@ -17,8 +17,7 @@ _LONGEST_PHRASE = 6
 
 def read_lines(path: PathLike) -> list[str]:
     """The lines that are not empty, trimmed."""
-    with open_stream(path) as stream:
-        found = [text for _, line in lines(stream) if (text := line.strip())]
+    found = [text for _, line in numbered_lines(path) if (text := line.strip())]
     if not found:
         raise InputError(f"{path} is empty. Give one entry a line.")
     return found

@@ -38,6 +38,12 @@ def test_a_folder_that_is_not_wordnet(tmp_path):
         read_knowledge(tmp_path, WORDS, "en")
 
 
+def test_a_bad_line_is_named(folder):
+    (folder / "index.noun").write_text("  licence\n\ndog n\n")
+    with pytest.raises(InputError, match=r"index\.noun, line 3"):
+        read_knowledge(folder, WORDS, "en")
+
+
 def test_a_damaged_file_is_read_or_refused_by_name(folder):
     rng, refused = random.Random(0), 0
     for name in rng.choices(list(FILES), k=ROUNDS):
