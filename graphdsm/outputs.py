@@ -23,7 +23,7 @@ def check_free(path: str | os.PathLike[str], force: bool) -> None:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str], force: bool) -> Iterator[Path]:
-    """Yield a draft, which takes the path's place when the block ends well. Other files beside it are deleted."""
+    """Yield a draft in a temporary folder, which takes the path's place when the block ends well."""
     from filelock import Timeout
 
     check_free(path, force)

@@ -54,7 +54,7 @@ class Study:
     """Direct scores with the real pictures, with random vectors in their place, and with none."""
 
     def plot(self, path: Location | None = None, force: bool = False) -> Any:
-        """The paper's Figure 1 as a matplotlib figure, saved to ``path`` if one is given (over a file: ``force``)."""
+        """The paper's Figure 1 as a matplotlib figure, saved to ``path`` if given. Only ``force`` replaces a file."""
         from graphdsm.study.figure import fusion_figure, save_figure
 
         if not self.fuses:
