@@ -123,6 +123,9 @@ def publish(db: Database, load: str, cargo: Cargo, contents: dict[str, Any]) -> 
         transaction.run("UNWIND $layers AS layer CREATE (n:GraphDSMLayer) SET n = layer", layers=layers)
         transaction.run("MERGE (network:GraphDSMNetwork) SET network = $record", record=record)
     db.write("MATCH (network:GraphDSMNetwork) REMOVE network.settling")
+    # Until Neo4j samples the indexes again, it takes them for empty and plans scans where a lookup would do.
+    with suppress(DatabaseError):
+        db.write("UNWIND $names AS name CALL db.resampleIndex(name)", names=list(INDEXES))
 
 
 def _retire(transaction: neo4j.Transaction, load: str) -> None:

@@ -122,6 +122,7 @@ def holding(login, loads, monkeypatch):
                 monkeypatch.setenv(name, value)
             if loads.get(login.uri) != (net.manifest.build, db.last_write()):
                 graphdsm.to_neo4j(net, empty(login, monkeypatch))
+                db.write("CALL db.prepareForReplanning()")  # Or plans would follow the last network's statistics.
                 loads[login.uri] = (net.manifest.build, db.last_write())
             return db
 
