@@ -14,7 +14,7 @@ from . import limits
 from .archives import Archive
 from .errors import InputError
 from .streams import PathLike, Stream, open_stream
-from .tables import Record, is_total, key, number, records
+from .tables import Record, ends_in_total, key, number, records
 
 _NAME_COLUMNS = ("name", "word", "image", "picture", "file", "filename", "id")
 _SAMPLE_ROWS = 20
@@ -121,7 +121,7 @@ def _table(stream: Stream) -> NamedRows:
         names.append(record.as_text(cells[name or 0]))
         with np.errstate(over="ignore"):
             rows.append(np.array(values, np.float32))
-    if is_total(names[-1], rows[-1], rows[:-1]):
+    if ends_in_total(names[-1], rows):
         del names[-1], rows[-1]
     return NamedRows(None if name is None else names, np.stack(rows))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .errors import InputError
 from .streams import PathLike
-from .tables import Record, is_total, number, read_table
+from .tables import Record, ends_in_total, number, read_table
 
 _PAIRS = [(f"{stem}{a}", f"{stem}{b}") for stem in ("word", "w", "term", "item", "concept") for a, b in ("12", "ab")]
 _PAIRS += [("cue", "target"), ("prime", "target"), ("source", "target")]
@@ -43,7 +43,7 @@ def read_ratings(path: PathLike) -> list[Rating]:
     for row in table:
         row.check_width()
         word1, word2, cell = row.text(first), row.text(second), row.text(score)
-        if not word2 and row is table[-1] and is_total(word1, number(cell) or 0, [x.score for x in ratings]):
+        if not word2 and row is table[-1] and ends_in_total(word1, [*(x.score for x in ratings), number(cell) or 0]):
             break
         if not word1 or not word2:
             raise row.error("expected two words and a number. Mend or remove the row.")

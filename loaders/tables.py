@@ -7,7 +7,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -98,12 +98,12 @@ def number(text: str) -> float | None:
         return None
 
 
-def is_total(name: str, values: Any, above: Sequence[Any]) -> bool:
-    """Whether a last row is a spreadsheet's total: it is called so, and holds the sums of the rows above."""
-    if key(name) not in _TOTALS or len(above) < 2:
+def ends_in_total(name: str, rows: Iterable[Any]) -> bool:
+    """Whether the last row of numbers is a spreadsheet's total: its name says so, and it holds the others' sums."""
+    if key(name) not in _TOTALS or len(table := np.array(list(rows))) < 3:
         return False
     with np.errstate(all="ignore"):
-        return bool((np.abs(np.sum(above, axis=0) - values) <= 1e-3 * np.abs(above).sum(axis=0)).all())
+        return bool((np.abs(table[:-1].sum(axis=0) - table[-1]) <= 1e-3 * np.abs(table[:-1]).sum(axis=0)).all())
 
 
 def read_table(path: PathLike, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:

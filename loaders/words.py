@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from .errors import InputError
 from .streams import PathLike, numbered_lines, suffix
-from .tables import Record, is_total, key, number, parse_json, read_table
+from .tables import Record, ends_in_total, key, number, parse_json, read_table
 
 _WORD_COLUMNS = ("word", "words", "term", "lemma", "token", "stopword", "stopwords")
 _COMMENT = re.compile(r"(#+|\|)(\s|$)|```")
@@ -36,7 +37,7 @@ def read_words(path: PathLike) -> list[str]:
         entries = _from_table(path, listed)
     else:
         entries = _from_list(listed)
-    if entries and _ends_in_total(entries[-1], listed):
+    if entries and ends_in_total(entries[-1], _counts(listed)):
         entries.pop()
     words = [" ".join(unicodedata.normalize("NFC", entry).split()) for entry in entries]
     if not any(words):
@@ -44,11 +45,12 @@ def read_words(path: PathLike) -> list[str]:
     return list(dict.fromkeys(filter(None, words)))
 
 
-def _ends_in_total(entry: str, listed: list[str]) -> bool:
-    """A frequency list may end in a row of sums. "total" with a count of its own is a word."""
-    rows = (re.split(r'[\s;"]+' if re.search("[\t;]", line) else r'[\s,"]+', line.strip(',;"')) for line in listed)
-    counts = [count for cells in rows if (count := number(cells[-1])) is not None]
-    return bool(counts) and is_total(entry, counts[-1], counts[:-1])
+def _counts(listed: list[str]) -> Iterator[float]:
+    """The numbers that end the lines of a frequency list."""
+    for line in listed:
+        cells = re.split(r'[\s;"]+' if re.search("[\t;]", line) else r'[\s,"]+', line.strip(',;"'))
+        if (count := number(cells[-1])) is not None:
+            yield count
 
 
 def _mostly(pattern: str, listed: list[str]) -> bool:

@@ -20,7 +20,7 @@ from neo4j import exceptions
 from graphdsm.database.server import Run, Server
 from graphdsm.errors import DatabaseError, InputError
 
-logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or every retry would reach standard error.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or the driver's warnings would reach standard error.
 
 _CREDENTIALS = ("username", "password", "database")
 _STOPPED = ("DatabaseUnavailable", "Transaction.Terminated", "LockClientStopped")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, Self
 
@@ -79,14 +79,16 @@ class Aligner(Model):
         known = {lang: set(self.words_[self.language(lang)]) for lang in set(texts.langs)}
         return np.array([not known[lang].isdisjoint(words) for lang, words in zip(texts.langs, texts.tokens)], bool)
 
-    def likelier_language(self, texts: Sequence[str], lang: str) -> str | None:
-        """If this language lacks most of the texts' words: one that has most of them, or any where it has none."""
+    def likelier_language(self, texts: Texts) -> str | None:
+        """If the texts' one language lacks most of their words: another that has most, or any where it has none."""
+        stated = texts.langs[0]
 
         def share(lang: str) -> float:
-            known, words = set(self.words_[lang]), list(chain.from_iterable(tokenize(texts[:100], lang)))
+            tokens = texts.tokens[:100] if lang == stated else tokenize(texts.raw[:100], lang)
+            known, words = set(self.words_[lang]), list(chain.from_iterable(tokens))
             return sum(word in known for word in words) / max(len(words), 1)
 
-        if (own := share(lang)) >= 0.5:
+        if (own := share(stated)) >= 0.5:
             return None
         best = max(self.words_, key=share)
         return best if share(best) > (0.5 if own else 0) else None

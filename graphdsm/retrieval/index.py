@@ -80,7 +80,7 @@ class Index:
             raise InputError("There is no query. Give a text or a picture.")
         parsed = Texts.of(texts, [lang] * len(texts))
         unknown = np.flatnonzero(~self.aligner.knows(parsed))
-        other = self.aligner.likelier_language(texts, lang)
+        other = self.aligner.likelier_language(parsed)
         if len(unknown) == len(texts):
             cure = f"Try --lang {other}." if other else "Use words that the documents use."
             raise InputError(f"No word of {texts[0][:80]!r} occurs in the aligned documents in {lang!r}. {cure}")
