@@ -50,7 +50,10 @@ def _is_header(names: list[str]) -> bool:
 
 def _in_language(table: list[Record], lang: str) -> list[Record]:
     """The rows in the language or in none, whatever their region, unless the table has only one."""
-    codes = [next((row.text(name) for name in row.cells if key(name) in LANG_COLUMNS), "") for row in table]
+    codes = [
+        next((cell for name, cell in row.cells.items() if key(name) in LANG_COLUMNS and isinstance(cell, str)), "")
+        for row in table
+    ]
     *langs, lang = (language_code(code).partition("-")[0] for code in [*codes, lang])
     if len(found := sorted(set(langs) - {""})) < 2:
         return table

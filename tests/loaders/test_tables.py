@@ -124,6 +124,10 @@ def test_of_tags_in_several_languages_one_is_read(write):
     assert read_tags(write("t.csv", "image,lang,text\na.jpg,de,Hund\n"), "en") == {"a.jpg": ["Hund"]}
 
 
+def test_a_list_under_the_key_language_is_no_language_code(write):
+    assert read_tags(write("t.json", '{"language": ["book", "pen"]}'), "en") == {"language": ["book", "pen"]}
+
+
 def test_stray_quotes_in_tab_separated_text_swallow_no_rows(write):
     tags = read_tags(write("t.tsv", 'a.jpg\t"Hello" he said\nb.jpg\t"open\nc.jpg\tplain\nd.jpg\ta 12"\n'))
     assert tags == {"a.jpg": ['"Hello" he said'], "b.jpg": ['"open'], "c.jpg": ["plain"], "d.jpg": ['a 12"']}
