@@ -23,12 +23,12 @@ import numpy as np
 from sacrebleu import BLEU
 
 import graphdsm
-from graphdsm import storage
 from graphdsm.cli.common import note, table
-from graphdsm.features.documents import count_matrix
-from graphdsm.features.tokens import tokenize
+from graphdsm.features.text.documents import count_matrix
+from graphdsm.features.text.tokens import tokenize
 from graphdsm.loaders import Document, Pictures, read_documents, read_parallel
 from graphdsm.models.base import unit
+from graphdsm.store import folder as folders
 from graphdsm.wordnet import WordNet
 
 ENCODER = "facebook/dinov2-small"
@@ -113,13 +113,13 @@ class Benchmark:
         return [self.scores("alone", models[lang], lang, verify=verify) for lang in models for verify in (False, True)]
 
     def nearest(self) -> list[dict[str, Any]]:
-        if not storage.kind_of(net := self.work / "aligned"):
+        if not folders.kind_of(net := self.work / "aligned"):
             graphdsm.align(self.documents("train"), self.images, image_encoder=ENCODER).save(net)
         return [self.scores("nearest", net, lang, verify=verify) for lang in LANGUAGES[:2] for verify in (False, True)]
 
     def captioner(self, name: str, langs: Sequence[str], parallel: Path | None) -> Path:
         model = self.work / f"{name}-{self.seed}"
-        if not storage.kind_of(model) or "checkpoint" in storage.read_folder(model, "captioner")[0]:
+        if not folders.kind_of(model) or "checkpoint" in folders.read_folder(model, "captioner")[0]:
             wall, cpu = time.perf_counter(), time.process_time()
             splits = self.documents("train", langs), self.documents("val", langs)
             graphdsm.train_captioner(model, *splits, self.images, parallel, ENCODER, report=note, seed=self.seed)

@@ -27,9 +27,9 @@ from graphdsm import database
 from graphdsm.cli.common import show
 from graphdsm.cypher import shipped_queries
 from graphdsm.database.connection import Database, Login
-from graphdsm.database.jars import fetch_jars
-from graphdsm.database.queries import applicable, suited
-from graphdsm.database.server import Server
+from graphdsm.database.queries import applicable, fitting_parameters
+from graphdsm.database.server.jars import fetch_jars
+from graphdsm.database.server.process import Server
 
 DEPTH = 150
 MERGE = """
@@ -103,7 +103,7 @@ def query_times(net: graphdsm.Network) -> list[dict[str, Any]]:
         assert totals(db, "GraphDSM")[0] == sum(info.edges for info in net.manifest.layers.values())
         for query in shipped_queries().values():
             if "word" in query.examples and applicable(net.store, query):
-                values = suited(net.store, query, {})
+                values = fitting_parameters(net.store, query, {})
                 times = [1000 * seconds(db.read, query.text, **values | {"word": a, "other": b}) for a, b in pairs][
                     100:
                 ]

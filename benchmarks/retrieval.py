@@ -25,15 +25,14 @@ from word_links import commonest_nouns, word_links
 
 import graphdsm
 from graphdsm.cli.common import show
-from graphdsm.features.tokens import tokenize
+from graphdsm.evaluation.search import evaluate_search
+from graphdsm.features.text.tokens import tokenize
 from graphdsm.loaders import read_documents, read_parallel
 from graphdsm.models.base import unit
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.kcca import KernelCCA
 from graphdsm.models.ranking import random_measures, ranking_measures
 from graphdsm.models.supervised import SupervisedSpace
-from graphdsm.retrieval import search_many
-from graphdsm.retrieval.evaluation import evaluate_search
 
 DINO = "facebook/dinov2-small"
 
@@ -124,8 +123,8 @@ def flickr(data):
 def recalls(net, test, lang, new):
     captions = [row for row in test if row.lang == lang]
     names = sorted({row.image for row in captions})
-    pictures = search_many(net, [row.text for row in captions], lang=lang, among=new)
-    documents = search_many(net, images=[new / name for name in names], to=lang, documents=captions)
+    pictures = net.search_many([row.text for row in captions], lang=lang, among=new)
+    documents = net.search_many(images=[new / name for name in names], to=lang, documents=captions)
     for direction, wanted, found in (
         ("caption to picture", [row.image for row in captions], [[hit.name for hit in hits] for hits in pictures]),
         ("picture to caption", names, [[hit.image for hit in hits] for hits in documents]),

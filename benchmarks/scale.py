@@ -27,13 +27,13 @@ from accuracy import builds
 
 import graphdsm
 from graphdsm import database
+from graphdsm._runtime.workers import Workers
 from graphdsm.building.sources import CHUNK_BYTES
 from graphdsm.cli.common import show
-from graphdsm.features.corpus import Corpus, Tokenizer
-from graphdsm.features.counts import sentence_counts
-from graphdsm.features.text import vocabulary
+from graphdsm.features.text.corpus import Corpus, Tokenizer
+from graphdsm.features.text.counts import sentence_counts
+from graphdsm.features.text.layers import vocabulary
 from graphdsm.loaders import read_corpus
-from graphdsm.workers import Workers
 
 
 def build(data: Path, work: Path) -> str:
@@ -61,7 +61,7 @@ def vectors(data: Path, work: Path) -> str:
 def serve(data: Path, work: Path) -> str:
     with (
         tempfile.TemporaryDirectory(dir=work) as home,
-        patch("graphdsm.database.server.data_folder", lambda: Path(home)),
+        patch("graphdsm.database.server.process.data_folder", lambda: Path(home)),
     ):
         try:
             served = database.start(work / "vectors.dsm")
@@ -95,7 +95,7 @@ def cluster(data: Path, work: Path) -> str:
                 yield result
 
     start = time.process_time()
-    with patch("graphdsm.building.connect", lambda _: nullcontext(Weighing())):
+    with patch("graphdsm.building.add.connect", lambda _: nullcontext(Weighing())):
         graphdsm.build(**builds(data)["all"])
     show({"stage": name, **{key: round(x, 1) for key, x in figures.items()}} for name, figures in stages.items())
     rest = time.process_time() - start - sum(stage["CPU s"] for stage in stages.values())

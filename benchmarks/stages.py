@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 import graphdsm
+from graphdsm._runtime.workers import CORES
 from graphdsm.loaders import read_corpus, read_ratings
-from graphdsm.workers import CORES
 
 N = 150
 Job = tuple[Callable[[], Any], Callable[[Any], Any]]
@@ -40,8 +40,8 @@ class Inputs:
         import scipy.sparse
         from gensim.models import KeyedVectors
 
-        from graphdsm.features.counts import window_counts
-        from graphdsm.features.text import vocabulary
+        from graphdsm.features.text.counts import window_counts
+        from graphdsm.features.text.layers import vocabulary
 
         with self.path("text.txt").open("wb") as file:
             for chunk in read_corpus(sorted((self.data / "wikipedia-text").glob("*.xz"))):
@@ -62,7 +62,7 @@ class Inputs:
 
 def read(inputs: Inputs) -> Any:
     from graphdsm.building.sources import CHUNK_BYTES
-    from graphdsm.features.corpus import Corpus, Tokenizer
+    from graphdsm.features.text.corpus import Corpus, Tokenizer
 
     return Corpus.read(
         read_corpus(inputs.path("text.txt"), CHUNK_BYTES), Tokenizer(), Path(tempfile.mkdtemp(dir=inputs.work))
@@ -87,7 +87,7 @@ def dense_faiss(inputs: Inputs) -> Job:
 
 
 def dense_ours(inputs: Inputs) -> Job:
-    from graphdsm.activation import top_n
+    from graphdsm.neighbors.search import top_n
     from graphdsm.spaces import Cosine
 
     vectors = graphdsm.open(inputs.path("net")).vectors()[1]
@@ -118,7 +118,7 @@ def sparse_sklearn(inputs: Inputs) -> Job:
 
 
 def sparse_ours(inputs: Inputs) -> Job:
-    from graphdsm.activation import top_n
+    from graphdsm.neighbors.search import top_n
     from graphdsm.spaces import SparseCosine
 
     matrix = context_matrix(inputs)
@@ -145,8 +145,8 @@ def counts_sklearn(inputs: Inputs) -> Job:
 
 
 def counts_ours(inputs: Inputs) -> Job:
-    from graphdsm.features.counts import sentence_counts
-    from graphdsm.features.text import vocabulary
+    from graphdsm.features.text.counts import sentence_counts
+    from graphdsm.features.text.layers import vocabulary
 
     def work() -> Any:
         corpus = read(inputs)
@@ -174,8 +174,8 @@ def latent_gensim(inputs: Inputs) -> Job:
 
 
 def latent_ours(inputs: Inputs) -> Job:
-    from graphdsm.features.latent import latent_vectors
-    from graphdsm.features.text import vocabulary
+    from graphdsm.features.text.latent import latent_vectors
+    from graphdsm.features.text.layers import vocabulary
 
     def work() -> Any:
         corpus = read(inputs)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from graphdsm.lazy import lazy_exports
+import lazy_loader
 
 if TYPE_CHECKING:
-    from graphdsm.alignment import align
-    from graphdsm.building import build
+    from graphdsm import database, demo, loaders, models
+    from graphdsm.captioning.describing import describe
+    from graphdsm.captioning.learning import train_captioner
     from graphdsm.database import to_neo4j
-    from graphdsm.description import describe, embed, train_captioner
     from graphdsm.errors import DatabaseError, GraphDSMError, InputError, StorageError, UnknownWordError
-    from graphdsm.network import Network, editing, open
-    from graphdsm.retrieval.evaluation import evaluate_search
+    from graphdsm.evaluation.search import evaluate_search
+    from graphdsm.network import Network, align, build, editing, embed, open
+
+__version__ = "0.1.0"
 
 __all__ = [
     "DatabaseError",
@@ -24,28 +26,29 @@ __all__ = [
     "UnknownWordError",
     "align",
     "build",
+    "database",
+    "demo",
     "describe",
     "editing",
     "embed",
     "evaluate_search",
+    "loaders",
+    "models",
     "open",
     "to_neo4j",
     "train_captioner",
 ]
 
-__getattr__ = lazy_exports(
+# Each name is imported on first use, so that a quick command does not wait for libraries that it never calls.
+__getattr__, __dir__, _ = lazy_loader.attach(
     __name__,
-    {
-        "alignment": ["align"],
-        "building": ["build"],
+    submodules=["database", "demo", "loaders", "models"],
+    submod_attrs={
+        "captioning.describing": ["describe"],
+        "captioning.learning": ["train_captioner"],
         "database": ["to_neo4j"],
-        "description": ["describe", "embed", "train_captioner"],
         "errors": ["DatabaseError", "GraphDSMError", "InputError", "StorageError", "UnknownWordError"],
-        "network": ["Network", "editing", "open"],
-        "retrieval.evaluation": ["evaluate_search"],
+        "evaluation.search": ["evaluate_search"],
+        "network": ["Network", "align", "build", "editing", "embed", "open"],
     },
 )
-
-
-def __dir__() -> list[str]:
-    return __all__

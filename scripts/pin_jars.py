@@ -1,7 +1,9 @@
 """Write a list of jars with their SHA-256 sums, as `graphdsm db start` and the tests read it. Needs Maven.
 
-python scripts/pin_jars.py org.neo4j:neo4j:5.26.30 org.neo4j.client:neo4j-browser:5.24.0 > graphdsm/database/jars.txt
-python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 > tests/database/current-jars.txt
+python scripts/pin_jars.py org.neo4j:neo4j:5.26.30 org.neo4j.client:neo4j-browser:5.24.0 \\
+    > graphdsm/database/server/jars.txt
+python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 \\
+    > tests/database/current-jars.txt
 """
 
 from __future__ import annotations

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from graphdsm.home import cache_folder
+from graphdsm._runtime.paths import cache_folder
 
 JARS = cache_folder() / "neo4j"
 SMALL_JAVA = "-XX:TieredStopAtLevel=1"
@@ -23,7 +23,7 @@ def prepare_home(home):
 def running_server(home, **release):
     """The login of an empty server that runs until the block ends."""
     from graphdsm.database.connection import Login
-    from graphdsm.database.server import Release, Server
+    from graphdsm.database.server.process import Release, Server
 
     server = Server(home / "server", Release(**release))
     with pytest.MonkeyPatch.context() as patch, server.locked():
@@ -63,7 +63,7 @@ def neo4j_uri(neo4j_login, monkeypatch):
 @pytest.fixture
 def local_home(tmp_path, monkeypatch):
     """A GRAPHDSM_HOME of its own for ``db start``. A server started there is stopped afterwards."""
-    from graphdsm.database.server import Server
+    from graphdsm.database.server.process import Server
 
     for name, value in prepare_home(tmp_path / "home").items():
         monkeypatch.setenv(name, value)

@@ -10,7 +10,7 @@ import pytest
 import graphdsm
 from graphdsm.database import drop, run_query
 from graphdsm.database.connection import Database
-from tests.description.drawings import draw
+from tests.captioning.drawings import draw
 
 FORMATS = Path(__file__).with_name("formats")
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from graphdsm import InputError
-from graphdsm.description.knowledge import read_knowledge
+from graphdsm.captioning.knowledge import read_knowledge
 from tests.loaders.test_fuzz import ROUNDS, mutate
 
 FILES = {

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.edges import Edges, check_view
+from graphdsm.core.edges import Edges, check_view
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
-from graphdsm.lookup import language
-from graphdsm.manifest import LayerInfo
-from graphdsm.network import Network
+from graphdsm.store.base import BaseNetwork
+from graphdsm.store.lookup import language
 
 
 def matrix(edges: Edges, size: int, view: str = "directed") -> csr_array:
@@ -33,7 +33,7 @@ def matrix(edges: Edges, size: int, view: str = "directed") -> csr_array:
 
 
 def layer_matrix(
-    net: Network, layer: LayerInfo, n: int | None, view: str = "directed", ids: np.ndarray | None = None
+    net: BaseNetwork, layer: LayerInfo, n: int | None, view: str = "directed", ids: np.ndarray | None = None
 ) -> csr_array:
     """A layer's neighbourhoods of size n: all of them, or those of the given nodes."""
     return matrix(net.store.edges(layer.name, ids, layer.max_rank(n)), len(net.nodes), view)
@@ -45,7 +45,7 @@ def linked(weights: csr_array) -> tuple[np.ndarray, csr_array]:
     return ids, weights[ids][:, ids]
 
 
-def linked_layer(net: Network, layer: LayerInfo, n: int, view: str) -> tuple[np.ndarray, csr_array]:
+def linked_layer(net: BaseNetwork, layer: LayerInfo, n: int, view: str) -> tuple[np.ndarray, csr_array]:
     """``linked`` for a layer, which must have edges."""
     ids, weights = linked(layer_matrix(net, layer, n, view))
     if not len(ids):
@@ -57,7 +57,7 @@ def in_degrees(weights: csr_array) -> np.ndarray:
     return np.bincount(weights.indices, minlength=weights.shape[1])
 
 
-def names(net: Network, ids: Iterable[int], lang: str | None = None) -> list[str]:
+def names(net: BaseNetwork, ids: Iterable[int], lang: str | None = None) -> list[str]:
     """Words of the language as themselves, and any other node by its key, such as ``word:de:hund``."""
     nodes, lang = net.nodes, language(net.store, lang)
     return [nodes.names[id] if (nodes.kinds[id], nodes.langs[id]) == ("word", lang) else nodes.keys[id] for id in ids]

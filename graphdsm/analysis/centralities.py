@@ -11,14 +11,14 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
+from graphdsm._runtime.progress import progress
+from graphdsm._runtime.workers import LOCAL
 from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, names, sample
-from graphdsm.analysis.publishing import write_back
 from graphdsm.analysis.spreading import shares
+from graphdsm.analysis.write_back import write_back
 from graphdsm.errors import InputError
-from graphdsm.lookup import node_keys
-from graphdsm.network import Network, reads
-from graphdsm.progress import progress
-from graphdsm.workers import LOCAL
+from graphdsm.store.base import BaseNetwork, reads
+from graphdsm.store.lookup import node_keys
 
 MEASURES = ("pagerank", "degree", "strength", "betweenness", "closeness")
 _VISITS = 20_000_000
@@ -27,22 +27,17 @@ _VISITS = 20_000_000
 
 @reads
 def centrality(
-    net: Network,
-    layer: str | None = None,
-    n: int = 10,
-    measures: str | Sequence[str] = ("pagerank", "degree", "strength"),
+    net: BaseNetwork,
+    layer: str | None,
+    n: int,
+    measures: str | Sequence[str],
     *,
-    edges: str = "directed",
-    samples: int | None = None,
-    seed: int = 0,
-    write: bool | str = False,
+    edges: str,
+    samples: int | None,
+    seed: int,
+    write: bool | str,
 ) -> list[dict[str, Any]]:
-    """A row for each node that has an edge, with ``word``, ``node`` and the measures, best first by the first one.
-
-    ``degree`` counts the edges in and ``strength`` sums their weights. ``pagerank`` follows weights. ``betweenness``
-    and harmonic ``closeness`` follow distances from ``samples`` sources: by default all, up to 4,472 nodes.
-    ``write``, True or a URI, sets each measure as a node property in Neo4j.
-    """
+    """A row for each node that has an edge, with ``word``, ``node`` and the measures, best first by the first one."""
     measures = [measures] if isinstance(measures, str) else list(measures)
     if not measures or set(measures) - set(MEASURES):
         raise InputError(f"Choose measures from {', '.join(MEASURES)}, not {measures}.")

@@ -9,10 +9,10 @@ import numpy as np
 from graspologic_native import leiden_csr
 from scipy.sparse import coo_array, csr_array
 
+from graphdsm._runtime.progress import progress
+from graphdsm._runtime.workers import LOCAL
 from graphdsm.analysis.adjacency import generator
 from graphdsm.errors import InputError
-from graphdsm.progress import progress
-from graphdsm.workers import LOCAL
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 
 from graphdsm.analysis.adjacency import layer_matrix, names
 from graphdsm.errors import InputError
-from graphdsm.lookup import require_words
-from graphdsm.network import Names, Network, reads
+from graphdsm.store.base import BaseNetwork, Names, reads
+from graphdsm.store.lookup import require_words
 
 _BATCH = 2000
 
@@ -27,21 +27,8 @@ class Step(NamedTuple):
 
 
 @reads
-def path(
-    net: Network,
-    a: str,
-    b: str,
-    layers: Names = None,
-    n: int | None = None,
-    *,
-    edges: str = "directed",
-    lang: str | None = None,
-) -> list[Step]:
-    """The steps from a to b with the least total ``distance``, which is 1 / weight.
-
-    It uses neighbourhoods of size n (default: all that is stored); a small n gives a longer chain of closer words.
-    With several layers, each step takes the strongest.
-    """
+def path(net: BaseNetwork, a: str, b: str, layers: Names, n: int | None, *, edges: str, lang: str | None) -> list[Step]:
+    """The steps from a to b with the least total ``distance``, which is 1 / weight."""
     chosen = net.layer_infos(layers or net.manifest.default_layer)
     start, goal = require_words(net.store, [a, b], lang).tolist()
     if start == goal:

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array, diags_array
 
 from graphdsm.analysis.adjacency import layer_matrix, names
 from graphdsm.errors import InputError
-from graphdsm.lookup import require_words
-from graphdsm.network import Names, Network, reads
+from graphdsm.store.base import BaseNetwork, Names, reads
+from graphdsm.store.lookup import require_words
 
 START = 100.0
 
@@ -24,28 +24,22 @@ class Activation(NamedTuple):
 
 @reads
 def activate(
-    net: Network,
+    net: BaseNetwork,
     words: str | Sequence[str] | Mapping[str, float],
-    layers: Names = None,
-    n: int = 10,
+    layers: Names,
+    n: int,
     *,
-    retention: float = 0.5,
-    decay: float = 0.0,
-    suppress: float = 0.0,
-    time: int = 10,
-    edges: str = "directed",
-    weighted: bool = True,
-    history: bool = False,
-    top: int | None = None,
-    lang: str | None = None,
+    retention: float,
+    decay: float,
+    suppress: float,
+    time: int,
+    edges: str,
+    weighted: bool,
+    history: bool,
+    top: int | None,
+    lang: str | None,
 ) -> list[Activation]:
-    """The active nodes after ``time`` steps, most active first; with ``history``, after every step from 0.
-
-    The words start with 100 each, or with what a dict gives them. In a step, each node keeps the share ``retention``
-    and passes the rest along its edges in proportion to their weights; all activation then loses the share ``decay``,
-    and any below ``suppress`` becomes 0. With several layers, each that leaves a node carries an equal share.
-    ``top`` keeps that many nodes a step.
-    """
+    """The active nodes after ``time`` steps, most active first; with ``history``, after every step from 0."""
     starts = list(words.items()) if isinstance(words, Mapping) else [(word, START) for word in _listed(words)]
     amounts = np.array([amount for _, amount in starts], float)
     if not starts or not (np.isfinite(amounts) & (amounts > 0)).all():

@@ -12,12 +12,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from graphdsm._runtime.progress import progress
 from graphdsm.analysis.adjacency import in_degrees, layer_matrix, linked, names
-from graphdsm.analysis.topology import NOISE_NODES, Shape, noise_shape, random_shape, shape
-from graphdsm.lookup import node_groups
-from graphdsm.manifest import LayerInfo
-from graphdsm.network import Names, Network, reads
-from graphdsm.progress import progress
+from graphdsm.analysis.topology import NOISE_NODES, Topology, noise_shape, random_shape, shape
+from graphdsm.core.manifest import LayerInfo
+from graphdsm.store.base import BaseNetwork, Names, reads
+from graphdsm.store.lookup import node_groups
 
 HUBS = 10
 _USUAL_DIMENSIONS = 300
@@ -25,13 +25,8 @@ _MOST_DIMENSIONS = 1024
 
 
 @reads
-def stats(net: Network, layers: Names = None, n: int = 10, *, samples: int = 512, seed: int = 0) -> dict[str, Any]:
-    """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``.
-
-    Components, clustering and path length are those of the undirected graph of the nodes that have an edge. Paths
-    start from ``samples`` nodes. Small-worldness is given against a ``random`` graph and against a nearest-neighbour
-    graph of ``noise``: any nearest-neighbour graph beats the first, so only the second is evidence of structure.
-    """
+def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -> dict[str, Any]:
+    """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``."""
     chosen, kinds = net.layer_infos(layers or None), np.array(net.nodes.kinds)
     existing = Counter(net.nodes.groups[id] for id in net.store.properties())
     noise = cache(partial(noise_shape, samples=samples, seed=seed))
@@ -61,7 +56,7 @@ def overlap(a: csr_array, b: csr_array) -> dict[str, Any]:
     return {"nodes": len(both), "shared": shared, "jaccard": shared / max(a.nnz + b.nnz - shared, 1)}
 
 
-def _degrees(net: Network, ids: np.ndarray, directed: csr_array, graph: csr_array) -> dict[str, Any]:
+def _degrees(net: BaseNetwork, ids: np.ndarray, directed: csr_array, graph: csr_array) -> dict[str, Any]:
     inward = in_degrees(directed)
     hubs, spread = np.argsort(-inward, kind="stable")[: min(HUBS, np.count_nonzero(inward))], inward - inward.mean()
     degrees = {"out_degree": np.diff(directed.indptr), "in_degree": inward, "degree": np.diff(graph.indptr)}
@@ -82,17 +77,19 @@ def _components(graph: csr_array) -> dict[str, int]:
     return {"components": len(sizes), "largest_component": int(sizes.max())}
 
 
-def _against(own: Shape, other: Shape) -> dict[str, Any]:
+def _against(own: Topology, other: Topology) -> dict[str, Any]:
     return other._asdict() | {"sigma": own.sigma(other)}
 
 
-def _against_noise(own: Shape, directed: csr_array, dimensions: int, noise: Callable[..., Shape]) -> dict[str, Any]:
+def _against_noise(
+    own: Topology, directed: csr_array, dimensions: int, noise: Callable[..., Topology]
+) -> dict[str, Any]:
     nodes = directed.shape[0]
     other = noise(nodes, max(round(directed.nnz / nodes), 1), dimensions)
     return _against(own, other) | {"dimensions": dimensions, "extrapolated": nodes > NOISE_NODES}
 
 
-def _dimensions(net: Network, layer: LayerInfo) -> int:
+def _dimensions(net: BaseNetwork, layer: LayerInfo) -> int:
     """Of the layer's dense vectors, or of all that it fuses."""
     if layer.space == "cosine":
         size = net.store.tables(layer.name, np.empty(0, np.int32))[1]["vectors"].shape[1]

@@ -9,27 +9,27 @@ from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from graphdsm.activation import top_n
 from graphdsm.analysis.adjacency import generator, linked, matrix, sample
-from graphdsm.edges import Edges
+from graphdsm.core.edges import Edges
+from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine
 
 NOISE_NODES = 10_000
 """The largest graph of noise that is made, since its cost grows with the square."""
 
 
-class Shape(NamedTuple):
+class Topology(NamedTuple):
     clustering: float
     path_length: float
 
-    def sigma(self, other: Shape) -> float | None:
+    def sigma(self, other: Topology) -> float | None:
         """Small-worldness (Humphries and Gurney 2008): (C / C') / (L / L'); None if the other has no triangle."""
         if not other.clustering:
             return None
         return self.clustering / other.clustering / (self.path_length / other.path_length)
 
 
-def shape(graph: csr_array, samples: int, seed: int) -> Shape:
+def shape(graph: csr_array, samples: int, seed: int) -> Topology:
     """The mean local clustering, and the mean steps from sampled nodes to the rest of the largest component."""
     parts = connected_components(graph, directed=False)[1]
     largest = np.flatnonzero(parts == np.bincount(parts).argmax())
@@ -38,27 +38,27 @@ def shape(graph: csr_array, samples: int, seed: int) -> Shape:
     steps = sum(_total_steps(starts, targets, sources[i : i + 64]) for i in range(0, len(sources), 64))
     degrees = np.diff(starts)
     clustering = 2 * _triangles(starts, targets) / np.maximum(degrees * (degrees - 1), 1)
-    return Shape(float(clustering.mean()), steps / len(sources) / (len(largest) - 1))
+    return Topology(float(clustering.mean()), steps / len(sources) / (len(largest) - 1))
 
 
-def random_shape(nodes: int, edges: int, samples: int, seed: int) -> Shape:
+def random_shape(nodes: int, edges: int, samples: int, seed: int) -> Topology:
     """Of a graph whose edges join pairs chosen uniformly. Its clustering is the expected one: the density."""
     pairs = nodes * (nodes - 1) // 2
     chosen = generator(seed).choice(pairs, edges, replace=False)
     high = ((1 + np.sqrt(1 + 8 * chosen)) // 2).astype(np.int64)
     drawn = Edges.of(high, chosen - high * (high - 1) // 2, np.ones(edges), np.ones(edges))
-    return Shape(edges / pairs, shape(matrix(drawn, nodes, "union"), samples, seed).path_length)
+    return Topology(edges / pairs, shape(matrix(drawn, nodes, "union"), samples, seed).path_length)
 
 
-def noise_shape(nodes: int, n: int, dimensions: int, samples: int, seed: int) -> Shape:
+def noise_shape(nodes: int, n: int, dimensions: int, samples: int, seed: int) -> Topology:
     """Of the graph that joins Gaussian vectors to their n nearest. Beyond NOISE_NODES, a power law extends it."""
     if nodes > NOISE_NODES:
         small, large = (np.array(noise_shape(NOISE_NODES // x, n, dimensions, samples, seed)) for x in (4, 1))
-        return Shape(*(large * (large / small) ** (np.log(nodes / NOISE_NODES) / np.log(4))).tolist())
+        return Topology(*(large * (large / small) ** (np.log(nodes / NOISE_NODES) / np.log(4))).tolist())
     # A stream of its own: vectors that a user drew from the same seed must not come out again.
     vectors = generator(seed).spawn(1)[0].standard_normal((nodes, dimensions), np.float32)
     graph = linked(matrix(top_n(Cosine(np.arange(nodes), vectors), n, label="Noise"), nodes, "union"))[1]
-    return shape(graph, samples, seed) if graph.nnz else Shape(0.0, 1.0)
+    return shape(graph, samples, seed) if graph.nnz else Topology(0.0, 1.0)
 
 
 @njit(cache=True, nogil=True)

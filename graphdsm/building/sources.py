@@ -10,16 +10,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm import album
+from graphdsm._runtime.paths import Location
+from graphdsm._runtime.workers import Workers
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
-from graphdsm.features.corpus import Corpus, Tokenizer
-from graphdsm.features.text import TextSettings, default_min_count, text_spaces, vocabulary
+from graphdsm.features.text.corpus import Corpus, Tokenizer
+from graphdsm.features.text.layers import TextSettings, default_min_count, text_spaces, vocabulary
 from graphdsm.loaders import Pictures, read_corpus, read_tags, read_vectors
-from graphdsm.network import Location, Network
 from graphdsm.spaces import Cosine, Space
 from graphdsm.spaces.cosine import usable
-from graphdsm.spelling import Spelling
-from graphdsm.workers import Workers
+from graphdsm.store.base import BaseNetwork
+from graphdsm.store.picture_links import LINKS, VISUAL_ENCODER, links_bundle
+from graphdsm.store.thumbnails import add_thumbnails
 
 CHUNK_BYTES = 1 << 25
 
@@ -45,11 +47,11 @@ class Source(Protocol):
     words: list[str]
     report: dict[str, Any]
 
-    def features(self, net: Network, workers: Workers) -> Iterator[Features]:
+    def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
         """The spaces over those of the words that became the network's nodes."""
 
 
-def word_ids(net: Network, words: Sequence[str]) -> np.ndarray:
+def word_ids(net: BaseNetwork, words: Sequence[str]) -> np.ndarray:
     return net.nodes.find_words(words, net.manifest.lang)
 
 
@@ -83,7 +85,7 @@ class TextSource:
         self.report = {"sentences": corpus.sentences, "tokens": tokens, "distinct": distinct, "min_count": min_count}
         self.report |= {"words": len(self.words), **vars(settings), **skipped(unread)}
 
-    def features(self, net: Network, workers: Workers) -> Iterator[Features]:
+    def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
         ids = word_ids(net, self.words)
         if not (ids >= 0).any():
             return
@@ -118,7 +120,7 @@ class PictureSource:
         self.words = sorted(set().union(*self.tagged.values()))
         self.report: dict[str, Any] = {"found": len(pictures.names), "encoder": model, "words": len(self.words)}
 
-    def features(self, net: Network, workers: Workers) -> Iterator[Features]:
+    def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
         ids = word_ids(net, self.words)
         words = [word for word, id in zip(self.words, ids) if id >= 0]
         row = {word: i for i, word in enumerate(words)}
@@ -131,9 +133,9 @@ class PictureSource:
         links = csr_array((np.ones(len(pairs), np.float32), (rows, columns)), shape=(len(words), len(found.names)))
         vectors = self.encoder.word_vectors(found.vectors, links)
         lang = net.manifest.lang
-        net.attach(album.LINKS, album.links_bundle(words, lang, found.names, _typicality(links, found.vectors)))
-        net.attach(album.ENCODER, self.encoder.to_bundle())
-        album.add_thumbnails(net, dict(zip(found.names, found.thumbnails)))
+        net.attach(LINKS, links_bundle(words, lang, found.names, _typicality(links, found.vectors)))
+        net.attach(VISUAL_ENCODER, self.encoder.to_bundle())
+        add_thumbnails(net, dict(zip(found.names, found.thumbnails)))
         self.report |= {"read": len(found.names), "untagged": len(self.pictures.names) - len(names)}
         self.report |= {"featureless": len(found.featureless), **skipped(found.skipped | self.missing)}
         space, counts = Cosine(ids[ids >= 0], vectors), np.zeros(len(net.nodes))
@@ -172,7 +174,7 @@ class VectorSource:
         self.words, self.rows = list(rows), np.array(list(rows.values()), np.int64)
         self.report = {"words": len(rows), "dimensions": self.matrix.shape[1], **skipped(reasons)}
 
-    def features(self, net: Network, workers: Workers) -> Iterator[Features]:
+    def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
         ids = np.full(len(self.matrix), -1, np.int32)
         ids[self.rows] = word_ids(net, self.words)
         space = Cosine(ids, self.matrix)
@@ -205,5 +207,5 @@ class EncoderSource:
         self.words: list[str] = []
         self.report = {"model": model}
 
-    def features(self, net: Network, workers: Workers) -> Iterator[Features]:
+    def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
         yield Features("pretrained", "text", Cosine(net.nodes.ids(), self.encode(net.nodes.names, self.model)))

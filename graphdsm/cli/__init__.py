@@ -20,7 +20,7 @@ _MODULES = {
     "export": ["export"],
     "analysis": ["stats", "communities", "centrality", "senses", "activate", "path"],
     "retrieval": ["align", "search", "translate", "evaluate-search"],
-    "description": ["embed", "train-captioner", "describe"],
+    "captioning": ["embed", "train-captioner", "describe"],
 }
 _COMMANDS = {command: module for module, commands in _MODULES.items() for command in commands}
 

@@ -10,8 +10,8 @@ import click
 import graphdsm
 from graphdsm.cli.common import COUNT, json_option, net_argument
 from graphdsm.cli.words import show_info
-from graphdsm.network import creating
-from graphdsm.storage import scratch
+from graphdsm.store.base import creating
+from graphdsm.store.folder import scratch
 
 
 class _SeveralTexts(click.Command):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import graphdsm
+from graphdsm._runtime.outputs import check_free
 from graphdsm.cli.common import json_option, net_argument, note, show, show_json, show_record
 from graphdsm.cli.words import similarity_options
-from graphdsm.outputs import check_free
 
 if TYPE_CHECKING:
-    from graphdsm.study import Study
+    from graphdsm.evaluation.study import Study
 
 
 @click.command()

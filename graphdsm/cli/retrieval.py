@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 import graphdsm
+from graphdsm._runtime.outputs import check_free, replacing
 from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, options, show, show_json
 from graphdsm.cli.words import show_info
-from graphdsm.outputs import check_free, replacing
 
 _recipe_options = options(
     click.option("--documents", required=True, metavar="FILE", help="Rows of image, lang, text [, name, label]."),
@@ -105,7 +105,7 @@ def search(
         check_free(sheet, force)
     asked = read_lines(queries) if queries is not None else [text or image or ""]
     with graphdsm.open(location) as net:
-        found = [net.search(text, image, **given)] if queries is None else retrieval.search_many(net, asked, **given)
+        found = [net.search(text, image, **given)] if queries is None else net.search_many(asked, **given)
         if sheet:
             page = retrieval.contact_sheet(net, dict(zip(asked, found)), given["among"], pictured=image is not None)
             with replacing(sheet, force) as draft:
@@ -153,6 +153,4 @@ def evaluate_search(images: str | None, image_features: str | None, as_json: boo
 
     It gives MAP, MRR and recall, in both directions and for each language, beside a random ranking's.
     """
-    from graphdsm.retrieval import evaluation
-
-    show(evaluation.evaluate_search(images=_images(images, image_features), **given), as_json)
+    show(graphdsm.evaluate_search(images=_images(images, image_features), **given), as_json)

@@ -18,7 +18,7 @@ from graphdsm.cli.common import (
     show,
     show_json,
 )
-from graphdsm.report import report_lines
+from graphdsm.core.report import report_lines
 
 similarity_options = options(
     click.option(

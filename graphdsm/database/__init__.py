@@ -13,18 +13,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from graphdsm import network
+from graphdsm._runtime.paths import Location
+from graphdsm.core.manifest import Manifest
 from graphdsm.database import browser, local, queries
-from graphdsm.database.cargo import Cargo
 from graphdsm.database.connection import Database, Login
-from graphdsm.database.loading import drop_network, load_cargo, sole_writer
-from graphdsm.database.model import published
-from graphdsm.database.reading import DatabaseStore
-from graphdsm.database.server import Server
+from graphdsm.database.loading import drop_network, load_payload, sole_writer
+from graphdsm.database.payload import Payload
+from graphdsm.database.schema import published
+from graphdsm.database.server.process import Server
+from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import DatabaseError, InputError
-from graphdsm.lookup import require_words
-from graphdsm.manifest import Manifest
-from graphdsm.network import Location, Names, Network
+from graphdsm.store.base import BaseNetwork, Names, is_uri
+from graphdsm.store.bundles import open_folder
+from graphdsm.store.lookup import require_words
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -55,7 +56,7 @@ class Served:
 
 
 def start(
-    net: Network | Location | None = None,
+    net: BaseNetwork | Location | None = None,
     layers: Names = None,
     n: int | None = None,
     replace: bool = False,
@@ -68,10 +69,10 @@ def start(
     Without ``net``, the database that ran last is served as it stands. The link opens on the shipped ``query``.
     """
     server = Server()
-    cargo = None if net is None else Cargo.of(_opened(net), layers, n)
+    payload = None if net is None else Payload.of(open_network(net), layers, n)
     with server.locked():
-        if net is not None and cargo:
-            run = local.serve(server, _source(net), cargo, bool(layers or n), replace, force)
+        if net is not None and payload:
+            run = local.serve(server, _source(net), payload, bool(layers or n), replace, force)
         elif (last := server.last_run()) and server.data(last.data).exists():
             run = local.resume(server, last.data)
         else:
@@ -80,10 +81,10 @@ def start(
             statement = "MATCH (n) RETURN n LIMIT 25"
             if published(db):
                 store = DatabaseStore(db)
-                browser.dress(server, store)
+                browser.install_style_and_guide(server, store)
                 if store.manifest.layers:
                     first = queries.find_query(query or browser.first_query(store.manifest), parameters)
-                    statement = first.inlined(queries.suited(store, first, parameters or {}))
+                    statement = first.inlined(queries.fitting_parameters(store, first, parameters or {}))
     return Served(run.uri, browser.link(run, statement), server.password)
 
 
@@ -114,7 +115,7 @@ def open_database(uri: str | None = None, **connection: str) -> DatabaseStore:
 
 
 def to_neo4j(
-    source: Network | nx.Graph | Location,
+    source: BaseNetwork | nx.Graph | Location,
     uri: str | None = None,
     *,
     replace: bool = False,
@@ -130,27 +131,27 @@ def to_neo4j(
     with ``force`` too. ``layers`` and ``n`` load part of a network.
     """
     with Database(Login.find(uri, **connection)) as db:
-        if isinstance(source, Network | str | os.PathLike):
-            load_cargo(db, Cargo.of(_opened(source), layers, n), replace, force)
+        if isinstance(source, BaseNetwork | str | os.PathLike):
+            load_payload(db, Payload.of(open_network(source), layers, n), replace, force)
         elif layers or n:
             raise InputError("layers and n choose part of a network. For a graph, pass them to net.graph() instead.")
         else:
             _write_graph(db, source, replace, force)
         store = DatabaseStore(db)
         if (run := (server := Server()).running()) and db.login.local_port == run.bolt:
-            browser.dress(server, store)
+            browser.install_style_and_guide(server, store)
         return store.manifest
 
 
 def write_properties(
-    net: Network, properties: Mapping[str, Mapping[str, Any]], uri: str | None = None, **connection: str
+    net: BaseNetwork, properties: Mapping[str, Mapping[str, Any]], uri: str | None = None, **connection: str
 ) -> int:
     """Set node properties, given as ``{property: {node: value}}``, where the network is loaded. None removes one.
 
     A node is a word, or a key such as ``word:de:gift``. A network opened from a URI is written there.
     Returns how many nodes were written.
     """
-    from graphdsm.database.annotating import set_node_properties
+    from graphdsm.database.write_back import set_node_properties
 
     by_id: dict[int, dict[str, Any]] = {}
     for name, values in properties.items():
@@ -173,10 +174,10 @@ def drop(uri: str | None = None, *, force: bool = False, **connection: str) -> b
         return drop_network(db, force)
 
 
-def run_query(name: str, where: Network | str | None = None, /, **parameters: Any) -> list[dict[str, Any]]:
+def run_query(name: str, where: BaseNetwork | str | None = None, /, **parameters: Any) -> list[dict[str, Any]]:
     """Run a shipped query at a URI, or on a network opened from one. Parameters left out get values that suit it."""
     query = queries.find_query(name, parameters)
-    if isinstance(where, Network) and isinstance(where.store, DatabaseStore):
+    if isinstance(where, BaseNetwork) and isinstance(where.store, DatabaseStore):
         return queries.run(where.store, query, parameters)
     with closing(DatabaseStore(Database(_login(where, {})))) as store:
         return queries.run(store, query, parameters)
@@ -186,28 +187,31 @@ def query_text(name: str, uri: str | None = None, /, **parameters: Any) -> str:
     """A shipped query ready to paste. Parameters left out suit the loaded network or, with none, are the examples."""
     query = queries.find_query(name, parameters)
     with suppress(DatabaseError), closing(open_database(uri)) as store:
-        parameters = queries.suited(store, query, parameters)
+        parameters = queries.fitting_parameters(store, query, parameters)
     return query.inlined(parameters)
 
 
-def browser_files(net: Network | Location, folder: Location = ".", force: bool = False) -> list[Path]:
+def browser_files(net: BaseNetwork | Location, folder: Location = ".", force: bool = False) -> list[Path]:
     """Write the style and the favourites that suit a network, to drop into any server's Browser."""
-    return browser.write_browser_files(_opened(net).store, Path(folder).expanduser(), force)
+    return browser.write_browser_files(open_network(net).store, Path(folder).expanduser(), force)
 
 
-def _opened(net: Network | Location) -> Network:
-    return net if isinstance(net, Network) else network.open(net)
+def open_network(net: BaseNetwork | Location) -> BaseNetwork:
+    """The network itself, or the one in a folder or at a URI."""
+    if isinstance(net, BaseNetwork):
+        return net
+    return BaseNetwork(open_database(str(net)) if is_uri(net) else open_folder(net))
 
 
-def _source(net: Network | Location) -> str:
+def _source(net: BaseNetwork | Location) -> str:
     """What a local data folder is kept for: a network's path, or failing that its build."""
-    if isinstance(net, Network):
+    if isinstance(net, BaseNetwork):
         return f"network-{net.manifest.build}"
-    return str(net) if network.is_uri(net) else str(Path(net).expanduser().resolve())
+    return str(net) if is_uri(net) else str(Path(net).expanduser().resolve())
 
 
-def _login(where: Network | str | None, connection: Mapping[str, str]) -> Login:
-    if not isinstance(where, Network):
+def _login(where: BaseNetwork | str | None, connection: Mapping[str, str]) -> Login:
+    if not isinstance(where, BaseNetwork):
         return Login.find(where, **connection)
     return where.store.db.login if isinstance(where.store, DatabaseStore) else Login.find(None, **connection)
 
@@ -215,12 +219,12 @@ def _login(where: Network | str | None, connection: Mapping[str, str]) -> Login:
 def _write_graph(db: Database, graph: nx.Graph, replace: bool, force: bool) -> None:
     import networkx as nx
 
-    from graphdsm.database.annotating import add_graph
-    from graphdsm.database.graphs import graph_cargo
+    from graphdsm.database.from_networkx import graph_payload
+    from graphdsm.database.write_back import add_graph
 
     if not isinstance(graph, nx.Graph):
         raise InputError(f"Give a network, its folder or a networkx graph, not {type(graph).__name__}.")
     with sole_writer(db):
         if (held := published(db)) and held.manifest.build == graph.graph.get("build"):
             return add_graph(DatabaseStore(db), graph)
-    return load_cargo(db, graph_cargo(graph), replace, force)
+    return load_payload(db, graph_payload(graph), replace, force)

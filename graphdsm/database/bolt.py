@@ -9,10 +9,10 @@ from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
-from graphdsm.database.cargo import Cargo
+from graphdsm._runtime.progress import progress
 from graphdsm.database.connection import Database
-from graphdsm.database.model import node_properties
-from graphdsm.progress import progress
+from graphdsm.database.payload import Payload
+from graphdsm.database.schema import node_properties
 
 NODES_A_WRITE = 5000
 EDGES_A_WRITE = 25_000
@@ -26,27 +26,27 @@ CREATE (a)-[r:`{type}` {{modality: $modality, weight: $weights[i], rank: $ranks[
 """
 
 
-def write_graph(db: Database, load: str, cargo: Cargo) -> None:
+def write_graph(db: Database, load: str, payload: Payload) -> None:
     """Create the nodes, without their public labels, and the edges."""
-    nodes, keys = cargo.nodes, np.empty(len(cargo.nodes), object)
+    nodes, keys = payload.nodes, np.empty(len(payload.nodes), object)
     query = "UNWIND $rows AS row CREATE (n:GraphDSM) SET n = row RETURN collect(row._id), collect(elementId(n))"
     for start in progress(range(0, len(nodes), NODES_A_WRITE), "Loading nodes"):
         rows = [node_properties(nodes, id, load) for id in range(start, min(start + NODES_A_WRITE, len(nodes)))]
         ids, created = db.write(query, rows=rows)[0]
         keys[ids] = created
-    with progress(None, "Loading edges", cargo.edge_count, unit_scale=True) as bar:
-        for layer in cargo.edges:
-            for written in _write_layer(db, cargo, layer, keys):
+    with progress(None, "Loading edges", payload.edge_count, unit_scale=True) as bar:
+        for layer in payload.edges:
+            for written in _write_layer(db, payload, layer, keys):
                 bar.update(written)
 
 
-def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> Iterator[int]:
+def _write_layer(db: Database, payload: Payload, layer: str, keys: np.ndarray) -> Iterator[int]:
     """Write edges in tiles, each of which joins two blocks of nodes.
 
     Neo4j's cost lies in finding and locking an edge's ends. A tile has few nodes for its edges, and tiles that have
     no block in common are written side by side, and seldom wait for each other.
     """
-    edges, attributes = cargo.edges[layer], cargo.attributes.get(layer)
+    edges, attributes = payload.edges[layer], payload.attributes.get(layer)
     query = _CREATE_EDGES.format(type=layer.upper()) + ("SET r += $attributes[i]" if attributes else "")
     blocks = int(np.sqrt(2 * len(edges) / (0.8 * EDGES_A_WRITE))) + 1
     ends = np.stack([edges.source % blocks, edges.target % blocks])
@@ -70,7 +70,7 @@ def _write_layer(db: Database, cargo: Cargo, layer: str, keys: np.ndarray) -> It
                     targets=targets,
                     weights=part.weight.tolist(),
                     ranks=part.rank.tolist(),
-                    modality=cargo.manifest.layers[layer].modality,
+                    modality=payload.manifest.layers[layer].modality,
                     attributes=attributes and [attributes[i] for i in places.tolist()],
                 )
         return len(part)

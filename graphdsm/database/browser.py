@@ -8,14 +8,14 @@ import zipfile
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from graphdsm._runtime.outputs import replacing
+from graphdsm.core.manifest import Manifest
 from graphdsm.cypher import shipped_queries
-from graphdsm.database.model import LABELS
-from graphdsm.database.queries import applicable, suited
-from graphdsm.database.server import Run, Server
-from graphdsm.manifest import Manifest
-from graphdsm.outputs import replacing
+from graphdsm.database.queries import applicable, fitting_parameters
+from graphdsm.database.schema import LABELS
+from graphdsm.database.server.process import Run, Server
 from graphdsm.palette import NODE_COLOURS, layer_colours
-from graphdsm.store import Store
+from graphdsm.store.protocol import Store
 
 STYLE = "graphdsm.grass"
 FAVORITES = "graphdsm-favorites.zip"
@@ -56,7 +56,7 @@ def guide(store: Store) -> str:
         items = "".join(
             f"<h5>{html.escape(query.title)}</h5>"
             '<pre class="code runnable standalone-example" style="max-height: 5em; overflow: auto; font-size: 11px">'
-            f"{html.escape(query.inlined(suited(store, query, {})).partition(chr(10))[2])}</pre>"
+            f"{html.escape(query.inlined(fitting_parameters(store, query, {})).partition(chr(10))[2])}</pre>"
             for query in queries
         )
         if queries:
@@ -76,7 +76,9 @@ def write_browser_files(store: Store, folder: Path, force: bool) -> list[Path]:
         with zipfile.ZipFile(favorites, "w") as archive:
             for query in shipped_queries().values():
                 if applicable(store, query):
-                    archive.writestr(f"graphdsm/{query.name}.cypher", query.inlined(suited(store, query, {})))
+                    archive.writestr(
+                        f"graphdsm/{query.name}.cypher", query.inlined(fitting_parameters(store, query, {}))
+                    )
     return [folder / STYLE, folder / FAVORITES]
 
 
@@ -91,7 +93,7 @@ def unpack_browser(server: Server) -> None:
             done.touch()
 
 
-def dress(server: Server, store: Store) -> None:
+def install_style_and_guide(server: Server, store: Store) -> None:
     """Make the local Browser's style and guide those of a network."""
     if server.site.is_dir():
         (server.site / STYLE).write_text(style(store.manifest))

@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from graphdsm.database.server import Run, Server
+from graphdsm.database.server.process import Run, Server
 from graphdsm.errors import DatabaseError, InputError
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # Or the driver's warnings would reach standard error.

@@ -12,12 +12,12 @@ from typing import Any
 
 import neo4j
 
-from graphdsm.database.additions import protect_additions
+from graphdsm.database.blobs import write_bundles
 from graphdsm.database.bolt import delete_loads, write_graph
-from graphdsm.database.cargo import Cargo
 from graphdsm.database.connection import Database, Stopped
-from graphdsm.database.model import EDGE_KEYS, INDEXES, LABELS, NODE_KEYS, VERSION, published, published_load
-from graphdsm.database.pages import write_bundles
+from graphdsm.database.edits import protect_additions
+from graphdsm.database.payload import Payload
+from graphdsm.database.schema import EDGE_KEYS, INDEXES, LABELS, NODE_KEYS, VERSION, published, published_load
 from graphdsm.errors import DatabaseError
 
 GRACE = 1.0
@@ -28,13 +28,13 @@ def new_load() -> str:
     return secrets.token_hex(4)
 
 
-def load_cargo(db: Database, cargo: Cargo, replace: bool = False, force: bool = False) -> None:
+def load_payload(db: Database, payload: Payload, replace: bool = False, force: bool = False) -> None:
     """Load over Bolt. Until the last step the old network is untouched, and a failure leaves it so."""
     _require_release(db)
     with sole_writer(db):
         if old := published(db):
             if not replace:
-                which = "this network" if old.manifest.build == cargo.manifest.build else "another network"
+                which = "this network" if old.manifest.build == payload.manifest.build else "another network"
                 raise DatabaseError(
                     f"Neo4j at {db.uri} already holds {which}. Replace it with --replace (replace=True in Python)."
                 )
@@ -43,11 +43,11 @@ def load_cargo(db: Database, cargo: Cargo, replace: bool = False, force: bool = 
         delete_loads(db, keeping=old.load if old else None)
         load = new_load()
         try:
-            write_graph(db, load, cargo)
-            contents = complete(db, load, cargo)
+            write_graph(db, load, payload)
+            contents = complete(db, load, payload)
             if old and not force:
                 protect_additions(db, old, "Replacing")  # Again, since the load may have taken minutes.
-            publish(db, load, cargo, contents)
+            publish(db, load, payload, contents)
         except BaseException as error:
             with suppress(DatabaseError):  # If the server has gone, the next load clears up.
                 if not isinstance(error, Stopped):
@@ -75,46 +75,46 @@ def drop_network(db: Database, force: bool = False) -> bool:
     return old is not None
 
 
-def complete(db: Database, load: str, cargo: Cargo) -> dict[str, Any]:
+def complete(db: Database, load: str, payload: Payload) -> dict[str, Any]:
     """Add indexes and features to a load's nodes and edges, and check that all have arrived exactly once."""
     with db.transaction() as transaction:
         for name, (label, key) in INDEXES.items():
             transaction.run(f"CREATE INDEX {name} IF NOT EXISTS FOR (n:{label}) ON (n.{key})")
-    contents = write_bundles(db, load, {"nodes": cargo.nodes.to_bundle(), **cargo.bundles})
+    contents = write_bundles(db, load, {"nodes": payload.nodes.to_bundle(), **payload.bundles})
     counts = "MATCH (n:GraphDSM {_load: $load}) RETURN count(n), sum(COUNT { (n)-->() })"
-    if (found := tuple(db.write(counts, load=load)[0])) != (len(cargo.nodes), cargo.edge_count):
+    if (found := tuple(db.write(counts, load=load)[0])) != (len(payload.nodes), payload.edge_count):
         raise DatabaseError(
-            f"Neo4j at {db.uri} has {found[0]:,} nodes and {found[1]:,} edges of the {len(cargo.nodes):,} and "
-            f"{cargo.edge_count:,} that were sent, so nothing was published. Try again."
+            f"Neo4j at {db.uri} has {found[0]:,} nodes and {found[1]:,} edges of the {len(payload.nodes):,} and "
+            f"{payload.edge_count:,} that were sent, so nothing was published. Try again."
         )
     for (name,) in db.write("SHOW INDEXES YIELD name WHERE name IN $names", names=list(INDEXES)):
         db.write("CALL db.awaitIndex($name, 3600)", name=name)
     return contents
 
 
-def publish(db: Database, load: str, cargo: Cargo, contents: dict[str, Any]) -> None:
+def publish(db: Database, load: str, payload: Payload, contents: dict[str, Any]) -> None:
     """Move the public labels from the old load to the new one, in one transaction."""
-    edge_keys = {key for rows in cargo.attributes.values() for row in rows for key in row}
+    edge_keys = {key for rows in payload.attributes.values() for row in rows for key in row}
     record = {
         "version": VERSION,
         "load": load,
-        "build": cargo.manifest.build,
-        "manifest": cargo.manifest.dumps(),
+        "build": payload.manifest.build,
+        "manifest": payload.manifest.dumps(),
         "contents": json.dumps(contents),
-        "node_keys": [*NODE_KEYS, *cargo.nodes.columns],
+        "node_keys": [*NODE_KEYS, *payload.nodes.columns],
         "edge_keys": sorted({*EDGE_KEYS, *edge_keys}),
         "settling": True,
     }
     layers = [
         {"name": x.name, "modality": x.modality, "depth": x.depth, "edges": x.edges, "share": x.max_rank(2) / 2}
-        for x in cargo.manifest.layers.values()
+        for x in payload.manifest.layers.values()
     ]
     old = published_load(db)
     with db.transaction() as transaction:
         if old:
             _retire(transaction, old)
         for kind, label in LABELS.items():
-            if len(ids := cargo.nodes.ids(kind)):  # A kind's ids are consecutive.
+            if len(ids := payload.nodes.ids(kind)):  # A kind's ids are consecutive.
                 transaction.run(
                     f"MATCH (n:GraphDSM) WHERE NOT n:{label} AND n._load = $load AND $first <= n._id <= $last "
                     f"SET n:{label}",

@@ -11,44 +11,44 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from graphdsm.database import offline
-from graphdsm.database.additions import protect_additions
+from graphdsm.core.manifest import Manifest
+from graphdsm.database import bulk_import
 from graphdsm.database.browser import unpack_browser
-from graphdsm.database.cargo import Cargo
 from graphdsm.database.connection import Database, Login
-from graphdsm.database.loading import complete, load_cargo, new_load, publish
-from graphdsm.database.model import INDEXES, OUR_LABELS, published
-from graphdsm.database.server import Run, Server, write_private
+from graphdsm.database.edits import protect_additions
+from graphdsm.database.loading import complete, load_payload, new_load, publish
+from graphdsm.database.payload import Payload
+from graphdsm.database.schema import INDEXES, OUR_LABELS, published
+from graphdsm.database.server.process import Run, Server, write_private
 from graphdsm.errors import DatabaseError
-from graphdsm.manifest import Manifest
 
 
-def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: bool, force: bool) -> Run:
-    """Run the server on the data folder of the network at ``source``, and see that it holds the cargo.
+def serve(server: Server, source: str, payload: Payload, exactly: bool, replace: bool, force: bool) -> Run:
+    """Run the server on the data folder of the network at ``source``, and see that it holds the payload.
 
     Unless ``exactly``, any part of the same build will do if loading again would undo the user's changes.
     """
-    data = _data_name(server, source, cargo.manifest.build)
+    data = _data_name(server, source, payload.manifest.build)
     for leftover in server.data(data).parent.glob(".*"):
         shutil.rmtree(leftover, ignore_errors=True)
     if not server.data(data).exists():
-        return _load_afresh(server, data, source, cargo)
+        return _load_afresh(server, data, source, payload)
     was_running = (run := server.running()) and run.data == data
     run = resume(server, data)
     try:
         with Database(Login.local(server, run)) as db:
             if held := published(db):
                 touched = db.last_write() != _receipt(server, data).get("last_write")
-                same_part = _depths(held.manifest) == _depths(cargo.manifest) or (touched and not exactly)
-                if held.manifest.build == cargo.manifest.build and same_part and not replace:
+                same_part = _depths(held.manifest) == _depths(payload.manifest) or (touched and not exactly)
+                if held.manifest.build == payload.manifest.build and same_part and not replace:
                     return run
                 if touched and not replace:
                     raise DatabaseError(
                         f"The local database holds another version of {source}, and has been written to since that "
                         "was loaded. Load this one with --replace, or serve the old one with `graphdsm db start` alone."
                     )
-            if _has_own(db) or not offline.worthwhile(cargo):
-                load_cargo(db, cargo, replace=True, force=force)
+            if _has_own(db) or not bulk_import.worthwhile(payload):
+                load_payload(db, payload, replace=True, force=force)
                 _sign(server, data, source, db)
                 return run
             if held and touched and not force:
@@ -57,7 +57,7 @@ def serve(server: Server, source: str, cargo: Cargo, exactly: bool, replace: boo
         if not was_running:
             server.stop()
         raise
-    return _load_afresh(server, data, source, cargo)
+    return _load_afresh(server, data, source, payload)
 
 
 def resume(server: Server, data: str) -> Run:
@@ -69,13 +69,13 @@ def resume(server: Server, data: str) -> Run:
     return server.launch(data)
 
 
-def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
+def _load_afresh(server: Server, data: str, source: str, payload: Payload) -> Run:
     """Load into a new data folder. It takes the place of the old one only once the import has succeeded."""
-    load = new_load() if offline.worthwhile(cargo) else None
+    load = new_load() if bulk_import.worthwhile(payload) else None
     if load:
         server.stop()
         try:
-            offline.import_graph(server, f".{load}", load, cargo)
+            bulk_import.import_graph(server, f".{load}", load, payload)
             with suppress(FileNotFoundError):
                 server.data(data).rename(server.data(f".{load}-old"))
             server.data(f".{load}").rename(server.data(data))
@@ -85,9 +85,9 @@ def _load_afresh(server: Server, data: str, source: str, cargo: Cargo) -> Run:
     run = resume(server, data)
     with Database(Login.local(server, run)) as db:
         if load:
-            publish(db, load, cargo, complete(db, load, cargo))
+            publish(db, load, payload, complete(db, load, payload))
         else:
-            load_cargo(db, cargo)
+            load_payload(db, payload)
         _sign(server, data, source, db)
     return run
 

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from neo4j.graph import Entity, Path
 
+from graphdsm.core.manifest import Manifest, check_layer_name
+from graphdsm.core.nodes import Node
 from graphdsm.cypher import Query, shipped_queries
-from graphdsm.database.reading import DatabaseStore
+from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import InputError
-from graphdsm.lookup import find_words, language, require_words
-from graphdsm.manifest import Manifest, check_layer_name
-from graphdsm.nodes import Node
-from graphdsm.store import Store
+from graphdsm.store.lookup import find_words, language, require_words
+from graphdsm.store.protocol import Store
 
 _WORDS = ("word", "other")
 _LAYERS = ("layer", "first", "second")
@@ -47,7 +47,7 @@ def applicable(store: Store, query: Query) -> bool:
     return len(layers) >= (2 if "second" in query.examples else 1)
 
 
-def suited(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, Any]:
+def fitting_parameters(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter: as given, with words spelled the network's way; else one that this network can answer."""
     values = {**query.examples, **_layers(store.manifest, given), **given}
     lang = language(store, given.get("lang"))
@@ -70,7 +70,7 @@ def run(store: DatabaseStore, query: Query, given: Mapping[str, Any]) -> list[di
     """The rows of a query, without the nodes and relationships that it returns for Browser to draw."""
 
     def attempt() -> list[Any]:
-        values = suited(store, query, given)
+        values = fitting_parameters(store, query, given)
         _check(store, query, values)
         return (store.db.write if query.writes else store.db.read)(query.text, **values)
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import graphdsm
-from graphdsm import storage
+from graphdsm._runtime.paths import data_folder
 from graphdsm.errors import StorageError
-from graphdsm.home import data_folder
-from graphdsm.network import Network, creating
+from graphdsm.network import Network
+from graphdsm.store import folder as folders
+from graphdsm.store.base import creating
 
 CREDITS = (
     "Text: WordNet 3.0, copyright 2006 by Princeton University (WordNet licence).\n"
@@ -40,7 +41,7 @@ def network() -> Network:
 
 
 def is_built() -> bool:
-    return (_network_folder() / storage.MANIFEST).exists()
+    return (_network_folder() / folders.MANIFEST).exists()
 
 
 def folder(force: bool = False) -> Path:

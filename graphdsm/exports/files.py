@@ -6,14 +6,15 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from graphdsm._runtime.outputs import replacing
+from graphdsm._runtime.paths import Location
 from graphdsm.errors import InputError
 from graphdsm.exports.markup import write_gexf, write_graphml
 from graphdsm.exports.page import view
 from graphdsm.exports.selection import Selection
 from graphdsm.exports.tables import write_parquet, write_tsv
 from graphdsm.exports.vectors import SUFFIXES, write_word2vec
-from graphdsm.network import Location, Names, Network
-from graphdsm.outputs import replacing
+from graphdsm.store.base import BaseNetwork, Names
 
 _WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".tsv": write_tsv, ".parquet": write_parquet}
 
@@ -25,21 +26,17 @@ class Exported(NamedTuple):
 
 
 def export(
-    net: Network,
+    net: BaseNetwork,
     path: Location,
-    layers: Names = None,
-    n: int | None = None,
+    layers: Names,
+    n: int | None,
     *,
-    words: Names = None,
-    radius: int = 1,
-    lang: str | None = None,
-    force: bool = False,
+    words: Names,
+    radius: int,
+    lang: str | None,
+    force: bool,
 ) -> Exported:
-    """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file.
-
-    An .html file gets the page of ``view``, and a .vec or .bin file one layer's vectors in word2vec's text or binary
-    format. An existing file is replaced only with ``force``.
-    """
+    """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file."""
     suffix = Path(path).suffix.lower()
     if suffix not in (known := [*_WRITERS, ".html", *SUFFIXES]):
         raise InputError(f"The name {os.fspath(path)!r} gives no format. End it with one of {', '.join(known)}.")

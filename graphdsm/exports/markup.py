@@ -13,8 +13,8 @@ from xml.sax.saxutils import escape
 import polars as pl
 
 from graphdsm.exports.selection import Selection
-from graphdsm.lookup import sole_language
 from graphdsm.palette import layer_colours
+from graphdsm.store.lookup import sole_language
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ENTITIES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

@@ -14,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from graphdsm import album
-from graphdsm.edges import Edges
+from graphdsm.core.edges import Edges
 from graphdsm.errors import InputError
 from graphdsm.exports.selection import Selection
-from graphdsm.lookup import sole_language
-from graphdsm.network import Names, Network, reads
 from graphdsm.palette import NODE_COLOURS, layer_colours
+from graphdsm.store.base import BaseNetwork, Names, reads
+from graphdsm.store.lookup import sole_language
+from graphdsm.store.picture_links import word_pictures
+from graphdsm.store.thumbnails import read_thumbnails
 
 USUAL_N = 8
 MOST_NODES = 1500
@@ -46,19 +47,9 @@ class View:
 
 @reads
 def view(
-    net: Network,
-    words: Names = None,
-    layers: Names = None,
-    n: int | None = None,
-    *,
-    radius: int = 1,
-    lang: str | None = None,
-    height: int = 640,
+    net: BaseNetwork, words: Names, layers: Names, n: int | None, *, radius: int, lang: str | None, height: int = 640
 ) -> View:
-    """The n (default 8) neighbours of a word or words in each layer, with the layers' colours and the words' pictures.
-
-    With no word, a common one is chosen. ``height`` is that of the frame in Jupyter, in pixels.
-    """
+    """The n (default 8) neighbours of a word or words in each layer, with the words' pictures."""
     selection = Selection.of(net, layers, USUAL_N if n is None else n, words, radius, lang)
     if selection.centres is None:
         selection.centres = _showpiece(selection)
@@ -116,10 +107,10 @@ def _showpiece(selection: Selection) -> np.ndarray:
 def _nodes(selection: Selection, lang: str) -> list[dict[str, Any]]:
     net, nodes = selection.net, {id: selection.net.nodes[id] for id in selection.properties}
     own = {id: node.name for id, node in nodes.items() if (node.kind, node.lang) == ("word", net.manifest.lang)}
-    typical = album.word_pictures(net, list(own.values()))
+    typical = word_pictures(net, list(own.values()))
     pictures = {id: typical[name][0] for id, name in own.items() if name in typical}
     pictures |= {id: node.name for id, node in nodes.items() if node.kind == "image"}
-    jpegs = album.thumbnails(net, list(pictures.values()))
+    jpegs = read_thumbnails(net, list(pictures.values()))
     found = []
     for id, node in nodes.items():
         properties, jpeg = selection.properties[id], jpegs.get(pictures.get(id, ""))

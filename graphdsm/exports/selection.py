@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from graphdsm.edges import Edges
-from graphdsm.graph import around
-from graphdsm.lookup import node_groups, node_keys, require_words
-from graphdsm.manifest import LayerInfo
-from graphdsm.network import Names, Network
-from graphdsm.progress import progress
+from graphdsm._runtime.progress import progress
+from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import LayerInfo
+from graphdsm.store.base import BaseNetwork, Names
+from graphdsm.store.graphs import around
+from graphdsm.store.lookup import node_groups, node_keys, require_words
 
 BLOCK_EDGES = 250_000
 
@@ -24,7 +24,7 @@ BLOCK_EDGES = 250_000
 class Selection:
     """What ``Network.graph`` would hold for the same arguments."""
 
-    net: Network
+    net: BaseNetwork
     layers: list[LayerInfo]
     n: int | None
     centres: np.ndarray | None
@@ -33,7 +33,9 @@ class Selection:
     """How many have been read."""
 
     @classmethod
-    def of(cls, net: Network, layers: Names, n: int | None, words: Names, radius: int, lang: str | None) -> Selection:
+    def of(
+        cls, net: BaseNetwork, layers: Names, n: int | None, words: Names, radius: int, lang: str | None
+    ) -> Selection:
         listed = [words] if isinstance(words, str) else words
         centres = require_words(net.store, list(listed), lang) if listed else None
         return cls(net, net.layer_infos(layers or None), n, centres, radius)

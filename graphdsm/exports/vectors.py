@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from graphdsm.errors import InputError
-from graphdsm.network import Network
+from graphdsm.store.base import BaseNetwork
 
 SUFFIXES = (".vec", ".txt", ".w2v", ".bin")
 
 
-def write_word2vec(net: Network, layer: str, path: Path, binary: bool) -> int:
+def write_word2vec(net: BaseNetwork, layer: str, path: Path, binary: bool) -> int:
     """Write the vectors, the most frequent word's first, and give their number.
 
     Words are named as in networkx (``word:de:hund`` among several languages), with ``_`` for white space.

@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from graphdsm._runtime.checkpoints import Checkpoint, find_checkpoint
+from graphdsm._runtime.devices import best_device, has_native_bfloat16
+from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError, require
-from graphdsm.features.checkpoints import Checkpoint, best_device, find_checkpoint, has_native_bfloat16
-from graphdsm.progress import progress
 
 RECIPE = 1
 """Part of the cache's name: raise it with any change to what ``encode_pictures`` returns."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from graphdsm.bundle import Bundle
+from graphdsm.core.bundle import Bundle
 from graphdsm.errors import InputError, StorageError
 
 Matrix = Any

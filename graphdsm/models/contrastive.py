@@ -8,9 +8,9 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from graphdsm.features.projection import Projection, fit_projection
+from graphdsm._runtime.progress import progress
 from graphdsm.models.base import Matrix, Model, SharedSpace, as_rows, unit
-from graphdsm.progress import progress
+from graphdsm.models.projection import Projection, fit_projection
 
 _BATCH = 1024
 _MIN_STEPS = 120

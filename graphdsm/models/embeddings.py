@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
 from graphdsm.models.base import Model, unit
-from graphdsm.progress import progress
 
 _FEWEST_STEPS = 200
 

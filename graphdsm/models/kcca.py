@@ -22,7 +22,7 @@ _SEARCH_TOL = 0.1
 _NOISE = 0.005
 
 
-class Settings(NamedTuple):
+class Hyperparameters(NamedTuple):
     """The kernel widths and penalties of the two views."""
 
     text_gamma: float
@@ -118,9 +118,11 @@ class KernelCCA(SharedSpace):
 
         @cache
         def held_out(*settings: float) -> np.ndarray:
-            return np.mean([fold.measure(Settings(*settings), self.n_components, classes) for fold in folds], axis=0)
+            return np.mean(
+                [fold.measure(Hyperparameters(*settings), self.n_components, classes) for fold in folds], axis=0
+            )
 
-        chosen = Settings(*climb(grids, _START, lambda *settings: held_out(*settings)[0] if folds else 0))
+        chosen = Hyperparameters(*climb(grids, _START, lambda *settings: held_out(*settings)[0] if folds else 0))
         self.settings_ = chosen._asdict()
         self.correlation_ = float(held_out(*chosen)[1]) if folds else None
         shared = {"max_exact": self.max_exact, "n_landmarks": self.n_landmarks, "random_state": self.random_state}
@@ -190,7 +192,7 @@ class _Fold:
         self.view = view
         self.cross = cache(lambda first, second: view(0, first)[0].cross(view(1, second)[0], train_owners))
 
-    def measure(self, settings: Settings, count: int, classes: np.ndarray | None) -> tuple[float, float]:
+    def measure(self, settings: Hyperparameters, count: int, classes: np.ndarray | None) -> tuple[float, float]:
         """How well held-out pairs are retrieved, and the first axis's held-out correlation."""
         (x, texts), (y, pictures) = self.view(0, settings.text_gamma), self.view(1, settings.picture_gamma)
         left, right = x.whitener(settings.text_ridge), y.whitener(settings.picture_ridge)

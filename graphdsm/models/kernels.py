@@ -8,9 +8,9 @@ import numba
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
+from graphdsm._runtime.workers import LOCAL
 from graphdsm.errors import InputError
 from graphdsm.models.base import Matrix, Model, as_rows
-from graphdsm.workers import LOCAL
 
 KERNELS = ("linear", "rbf", "chi2", "intersection")
 WITH_WIDTH = ("rbf", "chi2")

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numba
 import numpy as np
 
+from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
 from graphdsm.models.base import Model
-from graphdsm.progress import progress
 
 Tokens = Sequence[str]
 _INFERENCE_STEPS = 20

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from graphdsm._runtime.devices import best_device, has_native_bfloat16
+from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
-from graphdsm.features.checkpoints import best_device, has_native_bfloat16
 from graphdsm.models.captioner import HEADS, Decoder, Shape, picture_rows
 from graphdsm.models.vocabulary import END, FIRST_WORD
-from graphdsm.progress import progress
 
 Batch = tuple[int, Tensor, Tensor]
 """A language's number, the captions' pictures, and their padded target tokens."""

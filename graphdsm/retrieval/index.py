@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from graphdsm._runtime.paths import Location
 from graphdsm.errors import InputError
 from graphdsm.loaders import PictureFiles, Pictures, language_code, read_array
-from graphdsm.network import Location, Network, reads
+from graphdsm.store.base import BaseNetwork, reads
 
 if TYPE_CHECKING:
     from graphdsm.features.pictures import PictureFeatures
-    from graphdsm.retrieval.aligner import Aligner
+    from graphdsm.retrieval.model import Aligner
     from graphdsm.retrieval.pairs import Documents, Images
 
 MODEL = "alignment"
@@ -38,7 +39,7 @@ class Hit(NamedTuple):
     image: str | None = None
 
 
-class Gallery(NamedTuple):
+class Candidates(NamedTuple):
     """What can be found: a vector and an unscored hit for each item."""
 
     vectors: np.ndarray
@@ -60,20 +61,20 @@ class Gallery(NamedTuple):
 class Index:
     """An aligned network's model and vectors, each read when first needed. Keep one for many queries."""
 
-    def __init__(self, net: Network) -> None:
+    def __init__(self, net: BaseNetwork) -> None:
         if MODEL not in net.manifest.attachments:
             raise InputError("This network has no shared space of texts and pictures. Run `graphdsm align` on it.")
         self.net = net
 
     @cached_property
     def aligner(self) -> Aligner:
-        from graphdsm.retrieval.aligner import Aligner
+        from graphdsm.retrieval.model import Aligner
 
         return Aligner.from_bundle(self.net.store.attachment(MODEL))
 
     def encode_texts(self, texts: Sequence[str], lang: str | None = None) -> np.ndarray:
         """The texts' vectors. Some with no known word get zeros and a warning; if all have none, that is an error."""
-        from graphdsm.features.documents import Texts
+        from graphdsm.features.text.documents import Texts
 
         lang = self.aligner.language(lang or self.net.manifest.lang)
         if not len(texts):
@@ -114,7 +115,7 @@ class Index:
         """The texts that were aligned with a picture in one language."""
         return self._captions.get((picture, self.aligner.language(lang)), [])
 
-    def pictures(self, among: Images | None = None) -> Gallery:
+    def pictures(self, among: Images | None = None) -> Candidates:
         """The network's pictures, or new ones."""
         if among is None:
             return self._pictures
@@ -122,30 +123,30 @@ class Index:
         if found.skipped:
             first = next(iter(found.skipped.values()))
             warnings.warn(f"Left out {len(found.skipped):,} pictures that cannot be read. {first}", stacklevel=2)
-        return Gallery(self.aligner.transform_pictures(found.vectors), [Hit(name, 0) for name in found.names])
+        return Candidates(self.aligner.transform_pictures(found.vectors), [Hit(name, 0) for name in found.names])
 
-    def documents(self, lang: str, among: Documents | None = None) -> Gallery:
+    def documents(self, lang: str, among: Documents | None = None) -> Candidates:
         """The network's documents in one language, or new ones."""
         lang, nodes = self.aligner.language(lang), self.net.nodes
         if among is None:
             ids, vectors = self._stored(DOCUMENTS, nodes.ids("document", lang))
             texts, images = nodes.columns["text"], nodes.columns["image"]
-            return Gallery(vectors, [Hit(nodes.names[id], 0, lang, texts[id], images[id]) for id in ids])
-        from graphdsm.features.documents import Texts
+            return Candidates(vectors, [Hit(nodes.names[id], 0, lang, texts[id], images[id]) for id in ids])
+        from graphdsm.features.text.documents import Texts
         from graphdsm.retrieval.pairs import as_documents
 
         given = as_documents(among)
         hits = [Hit(str(row.name), 0, lang, row.text, row.image) for row in given if row.lang == language_code(lang)]
         if not hits:
             raise InputError(f"None of the documents given is in {lang!r}. Choose their language with --to.")
-        return Gallery(
+        return Candidates(
             self.aligner.transform_texts(Texts.of([str(hit.text) for hit in hits], [lang] * len(hits))), hits
         )
 
     @cached_property
-    def _pictures(self) -> Gallery:
+    def _pictures(self) -> Candidates:
         ids, vectors = self._stored(PICTURES, self.net.nodes.ids("image"))
-        return Gallery(vectors, [Hit(self.net.nodes.names[id], 0) for id in ids])
+        return Candidates(vectors, [Hit(self.net.nodes.names[id], 0) for id in ids])
 
     def _stored(self, layer: str, wanted: np.ndarray) -> tuple[list[int], np.ndarray]:
         ids, tables = self.net.store.tables(self.net.manifest.layer(layer).name, wanted)
@@ -183,14 +184,14 @@ class Index:
 
 @reads
 def search_many(
-    net: Network,
-    texts: Sequence[str] | None = None,
-    images: Sequence[Any] | None = None,
-    lang: str | None = None,
-    to: str | None = None,
-    among: Images | None = None,
-    documents: Documents | None = None,
-    n: int = 10,
+    net: BaseNetwork,
+    texts: Sequence[str] | None,
+    images: Sequence[Any] | None,
+    lang: str | None,
+    to: str | None,
+    among: Images | None,
+    documents: Documents | None,
+    n: int,
 ) -> list[list[Hit]]:
     """``search`` for many texts, or many pictures, at once."""
     if (texts is None) == (images is None):
@@ -207,24 +208,16 @@ def search_many(
 
 
 def search(
-    net: Network,
-    text: str | None = None,
-    image: Location | np.ndarray | None = None,
-    lang: str | None = None,
-    to: str | None = None,
-    among: Images | None = None,
-    documents: Documents | None = None,
-    n: int = 10,
+    net: BaseNetwork,
+    text: str | None,
+    image: Location | np.ndarray | None,
+    lang: str | None,
+    to: str | None,
+    among: Images | None,
+    documents: Documents | None,
+    n: int,
 ) -> list[Hit]:
-    """The n best pictures for a text, or the n best documents for a picture or a video.
-
-    Args:
-        text: A query in the language ``lang``, by default the network's own.
-        image: A query file. It finds documents in ``to``, or else in ``lang``.
-        to: Find documents in this language, also for a text.
-        among: Search these new pictures, not the network's, also for a picture.
-        documents: Search these new documents, not the network's.
-    """
+    """The n best pictures for a text, or the n best documents for a picture or a video."""
     if text is not None and not isinstance(text, str):
         raise InputError("search takes one text. For a list of them, use graphdsm.retrieval.search_many.")
     texts, images = None if text is None else [text], None if image is None else [image]

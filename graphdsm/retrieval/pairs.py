@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.paths import Location
+from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.errors import InputError
-from graphdsm.features.documents import Texts
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
+from graphdsm.features.text.documents import Texts
 from graphdsm.loaders import Document, Pictures, language_code, read_documents
 from graphdsm.models.base import as_rows
-from graphdsm.network import Location
-from graphdsm.workers import LOCAL, Workers
 
 Documents = Location | Iterable[Sequence[Any] | Mapping[str, Any]]
 """A file, or rows of image, lang, text and, optionally, name and label."""

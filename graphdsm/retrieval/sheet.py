@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from html import escape
 
-from graphdsm import album
+from graphdsm._runtime.paths import Location
 from graphdsm.errors import InputError
 from graphdsm.loaders import PictureFiles, Pictures, decode_picture
-from graphdsm.network import Location, Network, reads
 from graphdsm.retrieval.index import Hit
+from graphdsm.store.base import BaseNetwork, reads
+from graphdsm.store.thumbnails import read_thumbnails
 
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
@@ -32,11 +33,11 @@ _EXCERPT = 200
 
 @reads
 def contact_sheet(
-    net: Network, results: Mapping[str, Sequence[Hit]], among: Location | None = None, pictured: bool = False
+    net: BaseNetwork, results: Mapping[str, Sequence[Hit]], among: Location | None = None, pictured: bool = False
 ) -> str:
     """A page with a row of hits for each query. Give ``among`` as to ``search``; ``pictured`` queries are files."""
     names = sorted({hit.image or hit.name for hits in results.values() for hit in hits})
-    thumbnails = album.thumbnails(net, names) if among is None else {}
+    thumbnails = read_thumbnails(net, names) if among is None else {}
     with suppress(InputError):  # Rows of the user's own features have no pictures to show.
         if among is not None:
             with Pictures(among) as pictures:
@@ -56,7 +57,7 @@ def contact_sheet(
 
 
 def _thumbnail(data: bytes, name: str) -> bytes:
-    from graphdsm.features.scanning import thumbnail
+    from graphdsm.features.pictures.scanning import thumbnail
 
     return thumbnail(decode_picture(data, name, 512)[0])
 

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import numpy as np
 
+from graphdsm.core.edges import Neighbor
 from graphdsm.errors import InputError, UnknownWordError
-from graphdsm.lookup import language, require_words
-from graphdsm.network import Neighbor, Network, reads
+from graphdsm.store.base import BaseNetwork, reads
+from graphdsm.store.lookup import language, require_words
 
 TRANSLATION = "translation"
 _LAYERS = (TRANSLATION, "multilingual")
 
 
 @reads
-def translate(
-    net: Network, word: str, to: str, lang: str | None = None, layer: str | None = None, n: int = 10
-) -> list[Neighbor]:
-    """The n words of the language ``to`` that are closest to a word.
-
-    The layer is ``translation``, from ``align``, or else ``multilingual``, from ``embed``; any layer whose scores
-    span both languages will do.
-    """
+def translate(net: BaseNetwork, word: str, to: str, lang: str | None, layer: str | None, n: int) -> list[Neighbor]:
+    """The n words of the language ``to`` that are closest to a word."""
     layer = layer or next((name for name in _LAYERS if name in net.manifest.layers), None)
     if layer is None:
         raise InputError(
@@ -34,7 +29,7 @@ def translate(
         edges = net.store.edges(info.name, source, info.max_rank(n))
         edges = edges[np.array([nodes.langs[target] == to for target in edges.target], bool)]
     else:
-        from graphdsm.activation import top_n
+        from graphdsm.neighbors.search import top_n
 
         targets = nodes.ids("word", to)
         edges = top_n(net.space(info.name, np.union1d(source, targets)), info.max_rank(n), source, targets)

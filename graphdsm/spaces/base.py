@@ -10,9 +10,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numba import njit
 
-from graphdsm.bundle import Bundle
+from graphdsm._runtime.workers import LOCAL, Workers
+from graphdsm.core.bundle import Bundle
 from graphdsm.errors import StorageError
-from graphdsm.workers import LOCAL, Workers
 
 Rows = Callable[[np.ndarray], np.ndarray]
 """Source ids -> their scores against fixed targets, as a new float32 matrix."""

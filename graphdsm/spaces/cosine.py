@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from graphdsm.simd import prefetch
+from graphdsm._runtime.simd import prefetch
+from graphdsm._runtime.workers import Workers
 from graphdsm.spaces.base import Rows, Space
-from graphdsm.workers import Workers
 
 
 def usable(vectors: np.ndarray) -> np.ndarray:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.spaces.base import Rows, Space
-from graphdsm.workers import LOCAL, Workers
 
 _Term = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For one part: the output rows that it fills, its scores there, and the statistics of their targets."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import njit, uint32, uint64
 
-from graphdsm.simd import popcount
+from graphdsm._runtime.simd import popcount
 from graphdsm.spaces.base import Rows, Space
 
 _TILE = 512

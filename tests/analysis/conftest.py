@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 import graphdsm
 from graphdsm.cli import main
-from graphdsm.edges import Edges
-from graphdsm.nodes import Node
+from graphdsm.core.edges import Edges
+from graphdsm.core.nodes import Node
 
 
 def _network(properties=None, **layers):

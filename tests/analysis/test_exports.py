@@ -12,8 +12,8 @@ import pytest
 
 import graphdsm
 from graphdsm import InputError, StorageError
+from graphdsm.core.nodes import Node
 from graphdsm.exports import selection
-from graphdsm.nodes import Node
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 FORMULAS = ["=1+1", "+x", "-ing", "@a", " =b", "\t=c", "'=1+1", "''-"]

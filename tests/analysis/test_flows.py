@@ -10,8 +10,8 @@ from pytest import approx
 from graphdsm import InputError
 from graphdsm.analysis import paths
 from graphdsm.analysis.adjacency import matrix
-from graphdsm.edges import Edges
-from graphdsm.nodes import Node
+from graphdsm.core.edges import Edges
+from graphdsm.core.nodes import Node
 
 
 def naive_spread(graph, start, retention, decay, suppress, time, weight):

@@ -11,10 +11,12 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 from scipy.sparse import csr_array
 
-from graphdsm import InputError, album
+from graphdsm import InputError
+from graphdsm.core.nodes import Node
 from graphdsm.exports import page as pages
-from graphdsm.nodes import Node
 from graphdsm.palette import layer_colours
+from graphdsm.store.picture_links import LINKS, links_bundle
+from graphdsm.store.thumbnails import add_thumbnails
 
 AWKWARD = json.loads((Path(__file__).parents[1] / "inputs" / "awkward-words.json").read_text())
 AWKWARD += ["</script><b id=marked>", "<!--<script>", "/*SCRIPT*/", "a\u2028b", "&amp;", "page\fbreak", "हिन्दी"]
@@ -52,8 +54,8 @@ def pets(drawn):
     jpegs = {name: io.BytesIO() for name in ("lime.jpg", "sky.jpg")}
     for file, colour in zip(jpegs.values(), ("lime", "blue")):
         Image.new("RGB", (64, 64), colour).save(file, "JPEG")
-    album.add_thumbnails(net, {name: file.getvalue() for name, file in jpegs.items()})
-    net.attach(album.LINKS, album.links_bundle(["dog"], "en", ["lime.jpg"], csr_array([[1.0]])))
+    add_thumbnails(net, {name: file.getvalue() for name, file in jpegs.items()})
+    net.attach(LINKS, links_bundle(["dog"], "en", ["lime.jpg"], csr_array([[1.0]])))
     return net
 
 

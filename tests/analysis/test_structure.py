@@ -5,7 +5,7 @@ from pytest import approx
 
 import graphdsm
 from graphdsm.analysis import topology
-from graphdsm.nodes import Node
+from graphdsm.core.nodes import Node
 
 
 @pytest.mark.parametrize("seed", range(4))

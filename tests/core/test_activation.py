@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from graphdsm.activation import top_n
-from graphdsm.screening import worth_screening
+from graphdsm.neighbors.screening import worth_screening
+from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine, SparseCosine
 from tests.core import naive
 

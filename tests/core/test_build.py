@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import graphdsm
-from graphdsm import album
+from graphdsm.store.picture_links import word_pictures
+from graphdsm.store.thumbnails import read_thumbnails
 
 
 def near(net, word, layer=None):
@@ -19,8 +20,8 @@ def test_every_layer_finds_the_topics(world_net):
         assert {x.word[0] for x in net.neighbors("yc", layer, 4)} == {"y"}
     assert {x.word[0] for x in net.neighbors("yh", n=4)} == {"y"}, "a word with no picture keeps its text neighbours"
     assert net.neighbors("unsaid")[0].word[0] == "x", "a word that only tags pictures is kept"
-    (picture,) = album.word_pictures(net, ["yc"])["yc"]
-    assert album.thumbnails(net, [picture])[picture].startswith(b"\xff\xd8")
+    (picture,) = word_pictures(net, ["yc"])["yc"]
+    assert read_thumbnails(net, [picture])[picture].startswith(b"\xff\xd8")
 
 
 def test_the_paper_preset_keeps_only_words_that_every_source_knows(world_inputs):

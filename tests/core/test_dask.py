@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import graphdsm
-from graphdsm.workers import Workers
+from graphdsm._runtime.workers import Workers
 
 
 @pytest.fixture(scope="module")

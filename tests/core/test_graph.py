@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import graphdsm
-from graphdsm.edges import Edges
-from graphdsm.graph import BYTES_AN_EDGE
-from graphdsm.nodes import Node
+from graphdsm.core.edges import Edges
+from graphdsm.core.nodes import Node
+from graphdsm.store.graphs import BYTES_AN_EDGE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
 

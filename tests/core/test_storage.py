@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 import graphdsm
-from graphdsm import storage
-from graphdsm.bundle import digest
-from graphdsm.network import creating
+from graphdsm.core.bundle import digest
+from graphdsm.store import folder as folders
+from graphdsm.store.base import creating
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
 
@@ -147,7 +147,7 @@ def test_a_crafted_folder_runs_no_code_and_reads_nothing_outside(net, tmp_path, 
     net.save(tmp_path / "net")
     np.save(tmp_path / "object.npy", np.array([{}]))
     name = name.format(digest([(tmp_path / "object.npy").read_bytes()]))
-    shutil.copy(tmp_path / "object.npy", tmp_path / "net" / storage.DATA / name)
+    shutil.copy(tmp_path / "object.npy", tmp_path / "net" / folders.DATA / name)
     manifest = json.loads((tmp_path / "net" / "manifest.json").read_text())
     del manifest["digest"]
     manifest["bundles"]["edges.text"]["weight"]["files"]["npy"] = name

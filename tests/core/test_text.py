@@ -5,13 +5,13 @@ import pytest
 from scipy.sparse import csr_array
 
 import graphdsm
-from graphdsm.features.corpus import STOP, Corpus, Tokenizer
-from graphdsm.features.counts import window_counts
-from graphdsm.features.factorisation import eigenpairs, product, to_ppmi
-from graphdsm.features.latent import fold_inflections
-from graphdsm.features.text import default_min_count
-from graphdsm.features.tokens import tokenize
-from graphdsm.spelling import Spelling
+from graphdsm.core.spelling import Spelling
+from graphdsm.features.text.corpus import STOP, Corpus, Tokenizer
+from graphdsm.features.text.counts import window_counts
+from graphdsm.features.text.factorisation import eigenpairs, product, to_ppmi
+from graphdsm.features.text.latent import fold_inflections
+from graphdsm.features.text.layers import default_min_count
+from graphdsm.features.text.tokens import tokenize
 from tests.core import naive
 
 

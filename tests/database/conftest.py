@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 import graphdsm
-from graphdsm.activation import top_n
 from graphdsm.cli import main
+from graphdsm.core.nodes import Node
 from graphdsm.database.connection import Database, Login
-from graphdsm.nodes import Node
+from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine
 from tests.server import empty, running_server
 

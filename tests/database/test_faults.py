@@ -10,7 +10,7 @@ import pytest
 import graphdsm
 from graphdsm.database import loading, run_query, start
 from graphdsm.database.connection import Login
-from graphdsm.database.server import Server
+from graphdsm.database.server.process import Server
 from tests.database.common import count, edge_set, wait_for
 
 

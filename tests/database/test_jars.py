@@ -10,11 +10,13 @@ import threading
 import pytest
 
 from graphdsm import DatabaseError
-from graphdsm.database.jars import fetch_jars, find_java
+from graphdsm.database.server.jars import fetch_jars, find_java
 from tests.database.common import wait_for
 
 JARS = {"a": b"a" * 100, "b": b"b" * 3_000_000}
-FETCH = "import sys, pathlib; from graphdsm.database.jars import fetch_jars; fetch_jars(pathlib.Path(sys.argv[1]))"
+FETCH = (
+    "import sys, pathlib; from graphdsm.database.server.jars import fetch_jars; fetch_jars(pathlib.Path(sys.argv[1]))"
+)
 
 
 class Mirror(http.server.BaseHTTPRequestHandler):

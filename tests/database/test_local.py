@@ -6,9 +6,10 @@ import socket
 import psutil
 
 import graphdsm
-from graphdsm.database import offline, server, start
+from graphdsm.database import bulk_import, start
 from graphdsm.database.connection import Login
-from graphdsm.database.server import Server
+from graphdsm.database.server import process as server
+from graphdsm.database.server.process import Server
 from tests.database.common import count, edge_set
 
 
@@ -43,7 +44,7 @@ def test_two_starts_import_one_private_server_and_a_rebuild_imports_again(
     monkeypatch.setenv("NEO4J_PASSWORD", "another server's")
     assert Login.find(status["uri"]).password == password
 
-    monkeypatch.setattr(offline, "FEWEST_EDGES", 0)
+    monkeypatch.setattr(bulk_import, "FEWEST_EDGES", 0)
     aligned.save(large, force=True)
     graph = graphdsm.open(start(large).uri).graph()
     assert edge_set(graph) == edge_set(aligned.graph())

@@ -9,7 +9,7 @@ import pytest
 import graphdsm
 from graphdsm.cypher import shipped_queries
 from graphdsm.database import query_text, run_query, write_properties
-from graphdsm.database.queries import applicable, suited
+from graphdsm.database.queries import applicable, fitting_parameters
 from tests.database.common import on_both_servers
 
 QUERIES = shipped_queries()
@@ -42,7 +42,7 @@ def test_a_file_is_titled_and_declares_its_parameters(query):
 def test_a_file_answers_from_an_index_with_no_notice(name, holding, net, aligned):
     network, query = aligned if name in PAPER_2 else net, QUERIES[name]
     db = holding(network)
-    values = suited(network.store, query, {"layer": "visual"} if name == "shared" else {})
+    values = fitting_parameters(network.store, query, {"layer": "visual"} if name == "shared" else {})
     assert applicable(network.store, query)
     with (
         db.driver.session(database="neo4j", notifications_min_severity="INFORMATION") as session,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import graphdsm
-from graphdsm.database import pages
+from graphdsm.database import blobs
 from tests.database.common import edge_set, on_both_servers
 
 
@@ -31,7 +31,7 @@ def test_similarity_is_the_folders(holding, net):
 
 
 def test_any_rows_of_any_table_are_fetched_whole(db, net, monkeypatch):
-    monkeypatch.setattr(pages, "PAGE", 4096)
+    monkeypatch.setattr(blobs, "PAGE", 4096)
     graphdsm.to_neo4j(net, n=1)
     rng = np.random.default_rng(0)
     for size in (0, 1, 1, 3, 40):

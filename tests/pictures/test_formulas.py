@@ -8,10 +8,10 @@ from scipy.special import softmax
 from scipy.stats import norm
 from sklearn.decomposition import PCA
 
-from graphdsm.features.codebook import kmeans, nearest
-from graphdsm.features.descriptors import colour_cells, dense_patches, orientation_cells
-from graphdsm.features.fisher import fisher_vector, fit_mixture
-from graphdsm.features.projection import fit_projection
+from graphdsm.features.pictures.codebook import kmeans, nearest
+from graphdsm.features.pictures.descriptors import colour_cells, dense_patches, orientation_cells
+from graphdsm.features.pictures.fisher import fisher_vector, fit_mixture
+from graphdsm.models.projection import fit_projection
 
 
 def normal(seed, *shape):

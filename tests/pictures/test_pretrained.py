@@ -10,10 +10,10 @@ import torch
 import transformers
 from PIL import Image
 
+from graphdsm._runtime.workers import Workers
 from graphdsm.errors import GraphDSMError, InputError, StorageError
 from graphdsm.features import encoders
 from graphdsm.features.pictures import picture_encoder, restore_encoder
-from graphdsm.workers import Workers
 
 SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
 SIGHT = {**SMALL, "image_size": 112, "patch_size": 14}

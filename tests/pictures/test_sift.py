@@ -9,10 +9,10 @@ from PIL import Image, ImageOps
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from graphdsm._runtime.workers import Workers
 from graphdsm.errors import InputError
 from graphdsm.features.pictures import picture_encoder, restore_encoder
 from graphdsm.loaders import Pictures
-from graphdsm.workers import Workers
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 

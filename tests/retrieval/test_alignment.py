@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import graphdsm
-from graphdsm import album
+from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError
-from graphdsm.features.documents import Texts, TfidfFeatures
-from graphdsm.nodes import Node
-from graphdsm.retrieval.evaluation import evaluate_search
+from graphdsm.evaluation.search import evaluate_search
+from graphdsm.features.text.documents import Texts, TfidfFeatures
 from graphdsm.retrieval.pairs import as_documents
+from graphdsm.store.thumbnails import read_thumbnails
 
 
 def test_documents_and_pictures_are_nodes_of_crossmodal_layers(net):
@@ -77,7 +77,7 @@ def test_align_keeps_earlier_layers_and_replaces_itself_only_by_force(arrays):
 
 def test_a_replaced_alignment_leaves_no_old_thumbnails(net, shapes):
     graphdsm.align([row for row in shapes.rows if "red" in row[0]], shapes.train, net, force=True)
-    assert {name.split("-")[0] for name in album.thumbnails(net)} == {"red"}
+    assert {name.split("-")[0] for name in read_thumbnails(net)} == {"red"}
 
 
 def test_the_same_input_gives_the_same_network(arrays):

@@ -10,7 +10,6 @@ from scipy.special import log_softmax
 from sklearn.base import clone
 from sklearn.metrics import average_precision_score
 
-from graphdsm import storage
 from graphdsm.errors import InputError, StorageError
 from graphdsm.loaders import read_array
 from graphdsm.models.base import Model, unit
@@ -21,6 +20,7 @@ from graphdsm.models.kernels import KERNELS, KernelMap, choose_kernel
 from graphdsm.models.ranking import random_measures, ranking_measures
 from graphdsm.models.supervised import SupervisedSpace, ridge_regression
 from graphdsm.models.topics import PolylingualTopics
+from graphdsm.store import folder as folders
 
 INPUTS = Path(__file__).parents[1] / "inputs"
 SPACES = [KernelCCA(), CentroidSpace(n_clusters=3), SupervisedSpace(), ContrastiveSpace(n_components=8)]
@@ -165,9 +165,9 @@ def test_every_space_generalises_repeats_itself_and_reopens(space, tmp_path):
     vectors = model.transform(new_x, new_y)
     assert ranking_measures(*vectors, new_kinds, new_kinds)["map"] > 0.9
     assert np.linalg.norm(np.vstack(vectors), axis=1).max() <= 1 + 1e-5
-    with storage.writing(tmp_path / "model", "space") as save:
+    with folders.writing(tmp_path / "model", "space") as save:
         save({}, {"model": model.to_bundle()})
-    reopened = Model.from_bundle(storage.read_folder(tmp_path / "model", "space")[1]["model"])
+    reopened = Model.from_bundle(folders.read_folder(tmp_path / "model", "space")[1]["model"])
     for other in (reopened, clone(space).fit(x, y, labels=labels)):
         assert np.vstack(other.transform(new_x, new_y)) == pytest.approx(np.vstack(vectors), abs=1e-5)
 

@@ -10,11 +10,11 @@ from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
 
 import graphdsm
-from graphdsm.activation import top_n
 from graphdsm.cli import main
+from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError, UnknownWordError
-from graphdsm.nodes import Node
-from graphdsm.retrieval import Index, contact_sheet, search_many
+from graphdsm.neighbors.search import top_n
+from graphdsm.retrieval import Index, contact_sheet
 from graphdsm.spaces import Cosine
 
 
@@ -83,7 +83,7 @@ def test_a_query_that_cannot_be_answered_says_why(net, query, message):
 
 def test_one_unknown_query_among_many_gets_no_ranking(net):
     with pytest.warns(UserWarning, match="number 2, 'zorp'"):
-        assert list(map(len, search_many(net, ["ball", "zorp", "gift"], n=2))) == [2, 0, 2]
+        assert list(map(len, net.search_many(["ball", "zorp", "gift"], n=2))) == [2, 0, 2]
 
 
 def test_false_friends_translate_apart(net):

@@ -1,0 +1,1 @@
+"""The machine: workers, progress, paths, atomic writes, vector instructions and pretrained checkpoints."""

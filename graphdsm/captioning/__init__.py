@@ -1,0 +1,1 @@
+"""Describe pictures in several languages: a captioner, and checks on its captions."""

@@ -1,0 +1,69 @@
+"""The edges of one layer, as parallel arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdsm.errors import InputError
+
+
+class Neighbor(NamedTuple):
+    word: str
+    weight: float
+    rank: int
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Edges sorted by source, then rank, then target. Ids and ranks are int32 and weights float32."""
+
+    source: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    rank: np.ndarray
+
+    @classmethod
+    def of(cls, source: Iterable[int], target: Iterable[int], weight: Iterable[float], rank: Iterable[int]) -> Edges:
+        """Edges from columns in any order."""
+        edges = cls(*map(np.asarray, (source, target, weight, rank), (np.int32, np.int32, np.float32, np.int32)))
+        return edges[np.lexsort((edges.target, edges.rank, edges.source))]
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Edges]) -> Edges:
+        """Join edges. Where several parts share a source, each keeps its own ranks."""
+        columns = [np.concatenate(c) for c in zip(*(part.columns for part in parts if len(part)))] or [np.empty(0)] * 4
+        edges = cls(*columns)
+        if len(edges) and (edges.source[1:] < edges.source[:-1]).any():
+            edges = edges[np.argsort(edges.source, kind="stable")]
+        ranks_fall = (
+            len(edges) and ((edges.source[1:] == edges.source[:-1]) & (edges.rank[1:] <= edges.rank[:-1])).any()
+        )
+        return cls.of(*edges.columns) if ranks_fall or not len(edges) else edges
+
+    @property
+    def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        return self.source, self.target, self.weight, self.rank
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    def __getitem__(self, which: np.ndarray | slice) -> Edges:
+        return Edges(*(column[which] for column in self.columns))
+
+    def lists(self, sources: np.ndarray) -> np.ndarray:
+        """A row of targets for each of the sorted sources, which must include all of ours; -1 ends a short row."""
+        starts = np.searchsorted(self.source, sources)
+        lengths = np.diff(starts, append=len(self))
+        lists = np.full((len(sources), lengths.max(initial=0)), -1, np.int32)
+        lists[np.arange(lists.shape[1]) < lengths[:, None]] = self.target
+        return lists
+
+
+def check_view(view: str) -> None:
+    """A layer is seen as it is, or undirected: joining nodes of which either, or each, lists the other."""
+    if view not in ("directed", "union", "mutual"):
+        raise InputError(f"edges must be 'directed', 'union' or 'mutual', not {view!r}.")

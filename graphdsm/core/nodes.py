@@ -1,0 +1,123 @@
+"""The table of a network's nodes. Strings at the surface, integer ids inside."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from graphdsm.core.bundle import Bundle
+
+
+class Node(NamedTuple):
+    """A node's identity. ``kind`` is word, image or document; a picture has no language."""
+
+    kind: str
+    name: str
+    lang: str = ""
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Nodes sorted by kind, name and language. An id is a position, so ties broken by id are in code-point order."""
+
+    kinds: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    langs: list[str] = field(default_factory=list)
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    """Properties such as frequency or text, with None where a node has none."""
+
+    @classmethod
+    def of(cls, nodes: Mapping[Node, Mapping[str, Any]]) -> Nodes:
+        """The table of the given nodes and their properties."""
+        order = sorted(nodes)
+        keys = sorted({key for properties in nodes.values() for key in properties})
+        columns = {key: [nodes[node].get(key) for node in order] for key in keys}
+        return cls([n.kind for n in order], [n.name for n in order], [n.lang for n in order], columns)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> Nodes:
+        return cls(**bundle["table"])
+
+    def to_bundle(self) -> Bundle:
+        return {"table": {"kinds": self.kinds, "names": self.names, "langs": self.langs, "columns": self.columns}}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, id: int) -> Node:
+        return Node(self.kinds[id], self.names[id], self.langs[id])
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} nodes>"
+
+    def properties(self, id: int) -> dict[str, Any]:
+        return {key: column[id] for key, column in self.columns.items() if column[id] is not None}
+
+    def frequencies(self, ids: np.ndarray) -> np.ndarray:
+        """Each node's count in the corpus; 0 where it has none."""
+        column = self.columns.get("frequency") or [None] * len(self)
+        return np.array([column[id] if isinstance(column[id], int | float) else 0 for id in ids.tolist()], float)
+
+    def find(self, nodes: Iterable[Node]) -> np.ndarray:
+        """The id of each node, or -1 where there is none."""
+        wanted = list(nodes)
+        if len(wanted) * 50 > len(self):
+            index = self._index
+            return np.array([index.get(node, -1) for node in wanted], np.int32)
+        places = [bisect_left(range(len(self)), node, key=self.__getitem__) for node in wanted]
+        return np.array([i if i < len(self) and self[i] == node else -1 for i, node in zip(places, wanted)], np.int32)
+
+    def find_words(self, names: Sequence[str], lang: str) -> np.ndarray:
+        """``find`` for words of one language, which is quicker for many."""
+        if len(names) * 50 <= len(self):
+            return self.find(Node("word", name, lang) for name in names)
+        if lang not in self._words:
+            self._words[lang] = {self.names[id]: id for id in self.ids("word", lang).tolist()}
+        return np.fromiter(map(self._words[lang].get, names, repeat(-1)), np.int32, len(names))
+
+    def ids(self, kind: str | None = None, lang: str | None = None) -> np.ndarray:
+        """The ids of all nodes of a kind and language."""
+        pairs = enumerate(zip(self.kinds, self.langs))
+        return np.array([i for i, (k, ln) in pairs if kind in (None, k) and lang in (None, ln)], np.int32)
+
+    @cached_property
+    def languages(self) -> list[str]:
+        return sorted(set(self.langs) - {""})
+
+    @cached_property
+    def groups(self) -> list[str]:
+        """Each node's kind and language, as ``word:en``."""
+        return list(map("{}:{}".format, self.kinds, self.langs))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each node's name in networkx: the word itself if all nodes are words of one language.
+
+        Otherwise ``word:LANG:NAME``, ``image:NAME`` and ``document:NAME``, with the language if documents share a name.
+        """
+        if set(self.kinds) <= {"word"} and len(set(self.langs)) <= 1:
+            return self.names
+        shared = Counter(zip(self.kinds, self.names))
+        return [
+            f"{kind}:{lang}:{name}" if kind == "word" or shared[kind, name] > 1 else f"{kind}:{name}"
+            for kind, name, lang in zip(self.kinds, self.names, self.langs)
+        ]
+
+    @cached_property
+    def by_key(self) -> dict[str, int]:
+        return dict(zip(self.keys, range(len(self))))
+
+    @cached_property
+    def _words(self) -> dict[str, dict[str, int]]:
+        return {}
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str, str], int]:
+        return dict(zip(zip(self.kinds, self.names, self.langs), range(len(self))))

@@ -1,0 +1,181 @@
+"""The store protocol over Neo4j."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+from typing import Any, TypeVar
+
+import numpy as np
+
+from graphdsm._runtime.progress import progress
+from graphdsm.core.bundle import Bundle
+from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import Manifest
+from graphdsm.core.nodes import Nodes
+from graphdsm.cypher import shipped_queries
+from graphdsm.database.blobs import StoredValue
+from graphdsm.database.connection import Database
+from graphdsm.database.schema import Published, published, published_load
+from graphdsm.errors import DatabaseError, InputError
+
+T = TypeVar("T")
+NAMES_A_READ = 2000
+READERS = 3
+
+
+class _Load:
+    """One load of a network, with what has been fetched of its unchanging parts."""
+
+    def __init__(self, db: Database, record: Published) -> None:
+        self.id = record.load
+        self.bundles = {
+            name: {key: StoredValue(db, entry) for key, entry in entries.items()}
+            for name, entries in record.contents.items()
+        }
+        self.update(record)
+
+    def update(self, record: Published) -> None:
+        self.manifest = replace(record.manifest, layers={**record.manifest.layers, **record.written})
+
+    def bundle(self, name: str) -> Bundle:
+        return {key: value.whole for key, value in self.bundles[name].items()}
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        return Nodes.from_bundle(self.bundle("nodes"))
+
+
+class DatabaseStore:
+    """Edges and node properties are read as they stand now; features, as they were loaded."""
+
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self._thread = threading.local()
+        self._latest = _Load(db, self._published())
+
+    @property
+    def load(self) -> str:
+        return self._load.id
+
+    @property
+    def manifest(self) -> Manifest:
+        return self._load.manifest
+
+    @property
+    def nodes(self) -> Nodes:
+        return self._load.nodes
+
+    def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
+        query = "MATCH (n:GraphDSM) WHERE n.name IN $names AND n._load = $load RETURN collect(properties(n))"
+        with self._checked() as load:
+            found = {
+                row["_id"]: row for (rows,) in self._read_by_name(query, ids, "nodes", load=load.id) for row in rows
+            }
+        return {
+            id: {key: _plain(value) for key, value in found[id].items() if key not in _identity(load.nodes, id)}
+            for id in (sorted(found) if ids is None else ids.tolist())
+            if id in found
+        }
+
+    def edges(self, layer: str, ids: np.ndarray | None = None, max_rank: int | None = None) -> Edges:
+        if layer not in self.manifest.layers:
+            raise InputError(
+                f"The edges of {layer!r} are not in this database. Load the network again with --layer {layer}, "
+                f"or use one of: {', '.join(self.manifest.layers)}."
+            )
+        # Naming the type lets Neo4j pass over the other layers, and one record is far quicker to receive than many.
+        lists = shipped_queries()["neighborhoods"].text.replace("-[r]->", f"-[r:`{layer.upper()}`]->")
+        record = "RETURN collect(DISTINCT load), collect(id), collect(ids), collect(weights), collect(ranks)"
+        query = f"CALL () {{\n{lists}}} {record}"
+        deepest, parts = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank)), []
+        with self._checked() as load:
+            for loads, sources, *columns in self._read_by_name(query, ids, layer, layer=layer, max_rank=deepest):
+                if set(loads) - {load.id}:
+                    raise self._replaced()
+                lengths = np.array(list(map(len, columns[0])), int)
+                parts.append(Edges.of(np.repeat(sources, lengths), *(list(chain.from_iterable(x)) for x in columns)))
+        edges = Edges.concatenate(parts)
+        # Words of several languages may share a name.
+        return edges if ids is None else edges[np.isin(edges.source, ids)]
+
+    def tables(self, layer: str, ids: np.ndarray | None = None) -> tuple[np.ndarray, Bundle]:
+        with self._checked() as load:
+            tables = dict(load.bundles[f"features.{layer}"])
+            known = tables.pop("ids").whole
+            rows = np.arange(len(known)) if ids is None else np.flatnonzero(np.isin(known, ids))
+            if len(rows) == len(known):
+                return known, {key: table.whole for key, table in tables.items()}
+            return known[rows], {key: table.rows(rows) for key, table in tables.items()}
+
+    def attachment(self, name: str) -> Bundle:
+        with self._checked() as load:
+            return load.bundle(f"attachment.{name}")
+
+    def consistent(self, read: Callable[[], T]) -> T:
+        if getattr(self._thread, "load", None):
+            return read()
+        while True:
+            record, load = self._published(), self._latest
+            if record.load != load.id:
+                load = self._latest = _Load(self.db, record)
+            load.update(record)
+            self._thread.load = load
+            try:
+                result = read()
+                if published_load(self.db) == load.id:
+                    return result
+            except Exception:  # A read that straddles two loads can fail in any way.
+                if published_load(self.db) == load.id:
+                    raise
+            finally:
+                self._thread.load = None
+
+    def close(self) -> None:
+        self.db.close()
+
+    @property
+    def _load(self) -> _Load:
+        return getattr(self._thread, "load", None) or self._latest
+
+    def _published(self) -> Published:
+        if record := published(self.db):
+            return record
+        raise DatabaseError(f"Neo4j at {self.db.uri} holds no network. Load one with `graphdsm db load NET`.")
+
+    @contextmanager
+    def _checked(self) -> Iterator[_Load]:
+        """A read outside ``consistent`` cannot be repeated, since its caller holds ids of the old load."""
+        load = self._load
+        yield load
+        if not getattr(self._thread, "load", None) and published_load(self.db) != load.id:
+            raise self._replaced()
+
+    def _replaced(self) -> DatabaseError:
+        return DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
+
+    def _read_by_name(self, query: str, ids: np.ndarray | None, what: str, /, **parameters: Any) -> Iterator[Any]:
+        """The query's one record for each batch of the nodes' ``$names``, with a few batches under way at once."""
+        names = self.nodes.names
+        wanted = list(dict.fromkeys(names if ids is None else (names[id] for id in ids.tolist())))
+        batches = [wanted[start : start + NAMES_A_READ] for start in range(0, len(wanted), NAMES_A_READ)]
+        with ThreadPoolExecutor(READERS) as pool:
+            each = pool.map if len(batches) > 1 else map
+            records = each(lambda batch: self.db.read(query, names=batch, **parameters)[0], batches)
+            yield from progress(records, f"Reading {what}", len(batches))
+
+
+def _identity(nodes: Nodes, id: int) -> tuple[str, ...]:
+    return ("name", "_id", "_load", "lang") if nodes.langs[id] else ("name", "_id", "_load")
+
+
+def _plain(value: Any) -> Any:
+    """Neo4j's dates and points as text, which every networkx writer takes."""
+    if type(value) is list:
+        return [_plain(item) for item in value]
+    return value if isinstance(value, str | int | float | bytes) else str(value)

@@ -1,0 +1,1 @@
+"""How well a network agrees with people: ratings, the paper's study and control, and retrieval's measures."""

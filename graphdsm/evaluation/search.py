@@ -1,0 +1,90 @@
+"""How well a recipe retrieves held-out pairs."""
+
+from __future__ import annotations
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from graphdsm._runtime.progress import progress
+from graphdsm.errors import InputError
+from graphdsm.features.text.documents import rows_by_language
+from graphdsm.models.ranking import random_measures, ranking_measures
+from graphdsm.retrieval.model import Aligner, recipe
+from graphdsm.retrieval.pairs import Documents, Images, Pairs
+
+
+def evaluate_search(
+    documents: Documents,
+    images: Images,
+    test: Documents | None = None,
+    folds: int = 10,
+    at: Sequence[int] = (1, 5, 10),
+    **options: Any,
+) -> list[dict[str, Any]]:
+    """Align as ``align`` would, with its options, and measure retrieval on pairs that the model has not seen.
+
+    Those are the documents in ``test`` or else, in turn, each of ``folds`` groups of pictures with all their
+    documents. A picture is relevant to its own documents or, where all documents have labels, to those of its class.
+    There is a row for each language, each direction, and each ranking: the model's, and a random one's expectation.
+    It holds MAP over the full ranking, MRR, and the share of queries with a relevant item among the first k.
+    """
+    encoder, aligner, _ = recipe(**options)
+    pairs = Pairs.read(documents, images, encoder)
+    held_out = None if test is None else Pairs.read(test, images, encoder, fit=False)
+    if skipped := pairs.skipped | (held_out.skipped if held_out else {}):
+        name, reason = next(iter(skipped.items()))
+        warnings.warn(f"Left out {len(skipped):,} documents. The first is {name!r}: {reason}", stacklevel=2)
+    if held_out and (seen := set(pairs.pictures.names) & set(held_out.pictures.names)):
+        raise InputError(
+            f"{len(seen):,} test pictures, such as {min(seen)!r}, are training pictures too, which would flatter "
+            "the result. Split the documents by picture."
+        )
+    splits = [(pairs, held_out)] if held_out else progress(_folds(pairs, folds), "Folds", folds)
+    measured = defaultdict(list)
+    for train, unseen in splits:
+        for key, queries, measures in _measure(clone(aligner).fit(train), unseen, at):
+            measured[key].append((queries, measures))
+    if not measured:
+        raise InputError("No test document is in a language of the training documents. Check the `lang` column.")
+    if missed := set((held_out or pairs).texts.langs) - {lang for lang, _, _ in measured}:
+        warnings.warn(f"Not measured, for lack of training documents: {', '.join(sorted(missed))}.", stacklevel=2)
+    rows = []
+    for key, parts in sorted(measured.items(), key=lambda item: item[0][0]):
+        counts = [queries for queries, _ in parts]
+        means = {name: float(np.average([part[name] for _, part in parts], weights=counts)) for name in parts[0][1]}
+        rows.append({**dict(zip(("lang", "direction", "ranking"), key)), "queries": sum(counts), **means})
+    return rows
+
+
+def _folds(pairs: Pairs, count: int) -> Iterator[tuple[Pairs, Pairs]]:
+    pictures = len(pairs.pictures.names)
+    if not 2 <= count <= pictures // 2:
+        raise InputError(
+            f"{pictures:,} pictures cannot be split into {count} folds. "
+            "Use at least 2 folds, with at least 2 pictures in each."
+        )
+    folds = np.random.default_rng(0).permutation(pictures)[pairs.owners] % count
+    for fold in range(count):
+        yield pairs[np.flatnonzero(folds != fold)], pairs[np.flatnonzero(folds == fold)]
+
+
+def _measure(aligner: Aligner, test: Pairs, at: Sequence[int]) -> Iterator[tuple[tuple[str, str, str], int, Any]]:
+    pictures = aligner.transform_pictures(test.pictures.vectors)
+    text_classes, picture_classes = test.owners, np.arange(len(pictures))
+    if test.labels is not None:
+        text_classes = np.unique(np.array(test.labels), return_inverse=True)[1]
+        picture_classes = text_classes[np.unique(test.owners, return_index=True)[1]]
+    for lang, rows in rows_by_language(test.texts.langs).items():
+        if lang in aligner.words_:
+            sides = (aligner.transform_texts(test.texts[rows]), text_classes[rows]), (pictures, picture_classes)
+            for direction, ((queries, asked), (items, kinds)) in zip(
+                ("text to picture", "picture to text"), (sides, sides[::-1])
+            ):
+                if count := int(np.isin(asked, kinds).sum()):
+                    yield (lang, direction, "model"), count, ranking_measures(queries, items, asked, kinds, at)
+                    yield (lang, direction, "random"), count, random_measures(asked, kinds, at)

@@ -1,0 +1,189 @@
+"""Sparse counts of which words occur together: in a sentence, or within a window."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numba import njit, uint32, uint64
+from scipy.sparse import csr_array
+
+from graphdsm._runtime.simd import LANES, load, prefetch, reaching, trailing_zeros
+from graphdsm._runtime.workers import LOCAL, Workers
+from graphdsm.features.text.corpus import STOP, Corpus
+
+_IGNORED = -2
+_AHEAD = 8
+"""A word's occurrences are scattered, so memory is fetched this many of them early."""
+
+
+def numbering(corpus: Corpus, words: np.ndarray) -> np.ndarray:
+    """A table from corpus ids to places among ``words``; it keeps ``STOP`` and marks other words as ignored."""
+    table = np.full(len(corpus.words) + 1, _IGNORED, np.int32)
+    table[words], table[STOP] = np.arange(len(words)), STOP
+    return table
+
+
+def sentence_counts(corpus: Corpus, words: np.ndarray, workers: Workers = LOCAL) -> Any:
+    """The lower triangle of the numbers of sentences that have both of two words. The diagonal counts each word's."""
+    return _total(partial(_in_sentences, numbering(corpus, words), len(words)), corpus, "Counting sentences", workers)
+
+
+def window_counts(
+    corpus: Corpus,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray,
+    widths: np.ndarray | None = None,
+    workers: Workers = LOCAL,
+) -> Any:
+    """For each of ``rows``, the summed weights of the ``columns`` words near it in a sentence.
+
+    A word at distance d weighs ``weights[d - 1]``. Each word in between adds its ``widths`` entry (by column; 1 by
+    default) to the distance, and weights are interpolated.
+    """
+    widths = np.ones(len(columns), np.float32) if widths is None else widths.astype(np.float32)
+    tables = numbering(corpus, rows), numbering(corpus, columns), np.append(weights, 0).astype(np.float32), widths
+    return _total(partial(_in_windows, *tables, len(rows)), corpus, "Counting contexts", workers)
+
+
+def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, label: str, workers: Workers) -> Any:
+    total = None
+    for part in workers.map(count, corpus.batches(label)):
+        total = part if total is None else total + part
+    return total
+
+
+def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
+    sets = _sorted_sets(text, table, size)
+    return _matrix(partial(_sentence_rows, _occurrences(sets, size), sets), (size, size), np.int32, 4 * len(text))
+
+
+def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, text: np.ndarray) -> Any:
+    fill = partial(_window_rows, _occurrences(rows[text], size), columns[text], weights, widths)
+    return _matrix(fill, (size, len(widths)), np.float32, 4 * len(text))
+
+
+def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: int) -> Any:
+    """Let a kernel add rows from a given one on, until it has no more room, and give it more until it is done."""
+    groups = -(-shape[1] // LANES)
+    sums, marks = np.zeros(groups * LANES, dtype), np.zeros(-(-groups // 8) * 8, np.uint8)
+    starts, columns, values, row = np.zeros(shape[0] + 1, np.int32), np.empty(0, np.int32), np.empty(0, dtype), 0
+    while row < shape[0]:
+        used, room = starts[row], room + len(columns) + len(sums)
+        old, columns, values = (columns[:used], values[:used]), np.empty(room, np.int32), np.empty(room, dtype)
+        columns[:used], values[:used] = old
+        row = fill(row, sums, marks, (starts, columns, values))
+    matrix = csr_array((values[: starts[-1]], columns[: starts[-1]], starts), shape=shape)
+    matrix.has_canonical_format = True
+    return matrix
+
+
+@njit(cache=True, nogil=True)
+def _occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Where each word stands: ``places[starts[w]:starts[w + 1]]``."""
+    starts = np.zeros(size + 1, np.int64)
+    for word in text:
+        if word >= 0:
+            starts[word + 1] += 1
+    starts = np.cumsum(starts)
+    places, cursor = np.empty(starts[-1], np.int32), starts.copy()
+    for at, word in enumerate(text):
+        if word >= 0:
+            places[cursor[word]] = at
+            cursor[word] += 1
+    return starts, places
+
+
+@njit(cache=True, nogil=True)
+def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
+    """Each sentence's distinct words in rising order, with ``STOP`` before each sentence."""
+    out, seen = np.empty(len(text) + 1, np.int32), np.full(size, -1, np.int32)
+    words = np.empty(len(text), np.int32)
+    start = count = 0
+    for id in text:
+        word = table[id]
+        if word >= 0 and seen[word] != start:
+            seen[word], words[count] = start, word
+            count += 1
+        elif word == STOP and count:
+            out[start] = STOP
+            for i in range(count):
+                smaller = np.int32(0)
+                for j in range(count):
+                    smaller = np.int32(smaller + (words[uint64(j)] < words[uint64(i)]))
+                out[start + 1 + smaller] = words[i]
+            start, count = start + 1 + count, 0
+    return out[:start]
+
+
+@njit(cache=True, nogil=True)
+def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
+    starts, places = occurrences
+    for word in range(first, len(starts) - 1):
+        if out[0][word] + len(sums) > len(out[1]):
+            return word
+        for k in range(starts[word], starts[word + 1]):
+            ahead = places[min(k + _AHEAD, len(places) - 1)]
+            prefetch(sets, ahead)
+            prefetch(sets, ahead - 12)
+            p = uint64(places[k])
+            while sets[p] >= 0:
+                other = uint32(sets[p])
+                sums[other] += np.int32(1)
+                marks[other // uint32(LANES)] = 1
+                p -= uint64(1)
+        _flush(sums, marks, word, out)
+    return len(starts)
+
+
+@njit(cache=True, nogil=True)
+def _window_rows(
+    occurrences: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
+) -> int:
+    starts, places = occurrences
+    reach = np.float32(len(weights) - 1)
+    for word in range(first, len(starts) - 1):
+        if out[0][word] + len(sums) > len(out[1]):
+            return word
+        for k in range(starts[word], starts[word + 1]):
+            ahead = places[min(k + _AHEAD, len(places) - 1)]
+            prefetch(text, ahead - 7)
+            prefetch(text, ahead + 7)
+            for step in (-1, 1):
+                p, between = places[k] + step, np.float32(0)
+                # The text ends with STOP, so p = -1 finds one too.
+                while between < reach and text[p] != STOP:
+                    if text[p] >= 0:
+                        other, whole = uint32(text[p]), np.uint32(between)
+                        slope = weights[whole + uint32(1)] - weights[whole]
+                        sums[other] += weights[whole] + (between - np.float32(whole)) * slope
+                        marks[other // uint32(LANES)] = 1
+                        between += widths[other]
+                    else:
+                        between += np.float32(1)
+                    p += step
+        _flush(sums, marks, word, out)
+    return len(starts)
+
+
+@njit(cache=True, nogil=True)
+def _flush(sums: np.ndarray, marks: np.ndarray, row: int, out: Any) -> None:
+    """Move the positive sums into a row of the matrix. ``marks`` has a 1 for each group of columns that has any."""
+    starts, columns, values = out
+    size, eights, signed = uint64(starts[row]), marks.view(np.uint64), sums.view(np.int32)
+    ones = load(np.ones(LANES, np.int32), 0)
+    for eight in range(len(eights)):
+        groups, eights[eight] = eights[eight], 0
+        while groups:
+            first = (uint64(8 * eight) + trailing_zeros(groups) // uint64(8)) * uint64(LANES)
+            bits = reaching(load(signed, first), 1, ones)
+            while bits:
+                column = first + trailing_zeros(bits)
+                columns[size], values[size], sums[column] = column, sums[column], 0
+                size += uint64(1)
+                bits &= bits - uint64(1)
+            groups &= groups - uint64(1)
+    starts[row + 1] = size

@@ -1,0 +1,1 @@
+"""Each node's best neighbours in a space, or in several."""

@@ -1,0 +1,103 @@
+"""The ranking rule: positive scores only, never the node itself, best first, ties by id."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from graphdsm.core.edges import Edges
+from graphdsm.spaces import Space
+
+
+class Ranking:
+    """Ranks fixed targets for any sources."""
+
+    def __init__(self, space: Space, targets: np.ndarray) -> None:
+        self.space, self.targets, self.rows = space, targets.astype(np.int32), space.rows(targets)
+
+    def edges(self, n: int, sources: np.ndarray) -> Edges:
+        return self.best(sources, self.rows(sources), n)
+
+    def best(self, sources: np.ndarray, rows: np.ndarray, n: int) -> Edges:
+        """The neighbours in the sources' rows. Where rows are rounded, all that could belong are scored again."""
+        places, scores = _shortlists(rows, sources, self.targets, n, np.float32(2 * self.space.tolerance))
+        lists = np.append(self.targets, np.int32(-1))[places]
+        return rank(sources, lists, self.space.scores(sources, lists) if self.space.tolerance else scores, n)
+
+
+def rank(sources: np.ndarray, lists: np.ndarray, scores: np.ndarray, n: int) -> Edges:
+    """Apply the ranking rule to each source's candidates and their float32 scores."""
+    # Positive floats order as their bits do, so one integer sorts by falling score, then by id.
+    none = np.iinfo(np.int64).max
+    keys = np.where(scores > 0, -(scores.view(np.int32).astype(np.int64) << 32) + lists, none)
+    keys.sort(axis=1)
+    kept = keys[:, :n] != none
+    best, lengths = keys[:, :n][kept], kept.sum(axis=1)
+    ranks = np.broadcast_to(np.arange(1, kept.shape[1] + 1, dtype=np.int32), kept.shape)[kept]
+    weights = (-(best >> 32)).astype(np.int32).view(np.float32)
+    return Edges(np.repeat(sources, lengths), best.astype(np.int32), weights, ranks)
+
+
+@njit(cache=True, nogil=True)
+def _shortlists(
+    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, n: int, slack: np.float32
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the columns within ``slack`` of its n best positive scores, and those scores."""
+    width = rows.shape[1]
+    peaks, found = np.empty(width // 2 + 1, np.float32), []
+    places = np.empty(width + 1, np.int32)
+    for i in range(len(rows)):
+        row, own = rows[i], np.searchsorted(targets, sources[i])
+        if own < width and targets[own] == sources[i]:
+            row[own] = -np.inf
+        # The n-th largest of the maxima of disjoint groups is a lower bound on the n-th largest score.
+        floor, groups = np.float32(1e-37), 8 * n
+        if 2 * groups <= width:
+            peaks[:groups] = row[:groups]
+            for start in range(groups, width, groups):
+                part = row[start : start + groups]
+                for j in range(len(part)):
+                    peaks[j] = part[j] if part[j] > peaks[j] else peaks[j]
+            floor = max(floor, nth_largest(peaks[:groups], n))
+        count = _at_least(row, floor - slack, places)
+        if count > n + n // 4:
+            count = _at_least(row, max(floor, nth_largest(row[places[:count]], n)) - slack, places)
+        found.append(places[:count].copy())
+    columns = np.full((len(rows), max([len(f) for f in found] + [0])), -1, np.int32)
+    scores = np.zeros(columns.shape, np.float32)
+    for i, chosen in enumerate(found):
+        for j, column in enumerate(chosen):
+            columns[i, j], scores[i, j] = column, rows[i, column]
+    return columns, scores
+
+
+@njit(cache=True, nogil=True)
+def nth_largest(values: np.ndarray, n: int) -> Any:
+    """The n-th largest value if it is positive, else 0, by bisection on its bits."""
+    bits, low = values.view(np.int32), np.int32(0)
+    for shift in range(30, -1, -1):
+        trial, count = np.int32(low | (1 << shift)), np.int32(0)
+        for j in range(len(bits)):
+            count = np.int32(count + (bits[j] >= trial))
+        if count >= n:
+            low = trial
+    return np.int32(low).view(np.float32)
+
+
+@njit(cache=True, nogil=True)
+def _at_least(row: np.ndarray, floor: np.float32, places: np.ndarray) -> int:
+    count, whole = 0, len(row) - len(row) % 32
+    for start in range(0, whole, 32):
+        hit = False
+        for j in range(32):
+            hit |= row[np.uint64(start + j)] >= floor
+        if hit:
+            for j in range(start, start + 32):
+                places[np.uint64(count)] = j
+                count += row[np.uint64(j)] >= floor
+    for j in range(whole, len(row)):
+        places[count] = j
+        count += row[j] >= floor
+    return count

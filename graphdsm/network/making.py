@@ -1,0 +1,173 @@
+"""The calls that make a network, or add to one that they are given."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from graphdsm._runtime.paths import Location
+from graphdsm.network.facade import Network
+
+if TYPE_CHECKING:
+    from graphdsm.building.add import Words
+    from graphdsm.building.sources import Tags, Texts, Vectors
+    from graphdsm.features.text.multilingual import Parallel
+    from graphdsm.retrieval.pairs import Documents, Images
+
+
+def build(
+    text: Texts | None = None,
+    images: Location | None = None,
+    tags: Tags | None = None,
+    vectors: Mapping[str, Vectors] | None = None,
+    *,
+    lexicon: Words | None = None,
+    stopwords: Words | None = None,
+    min_count: int | None = None,
+    lang: str = "en",
+    n: int = 150,
+    preset: str | None = None,
+    image_encoder: str = "sift",
+    text_encoder: str | None = None,
+    modalities: Mapping[str, str] | None = None,
+    keep_case: bool = False,
+    window: int = 1,
+    weighting: str = "binary",
+    dimensions: int | None = None,
+    scheduler: Any = None,
+    scratch: Location | None = None,
+) -> Network:
+    """Build a network in memory from any mix of text, tagged pictures and word vectors.
+
+    Args:
+        text: Files, folders or archives of running text.
+        images: A folder, zip or tar of pictures.
+        tags: A file of the pictures' tags or captions, or a dict from picture name to text.
+        vectors: For each new layer, a file of word vectors or a pair of words and an array.
+        lexicon: A file or list of the only words to keep, however rare.
+        stopwords: A file or list of words that do not become nodes. They still count as context.
+        min_count: How often a corpus word must occur. The default grows with the corpus.
+        lang: The language's code.
+        n: How many neighbours to store for each word in each layer.
+        preset: "paper" for the first paper's visual words, and only the words that every source knows.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        text_encoder: A pretrained model that adds the layer ``pretrained``.
+        modalities: The modality of a layer of ``vectors``, where it is not "text".
+        keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
+        window: The ``context`` layer's reach on each side.
+        weighting: The ``context`` layer's entries: "binary", "count" or "ppmi".
+        dimensions: The most dimensions of the ``latent`` layer. The default grows with the corpus, to 576.
+        scheduler: A Dask scheduler's address, or a ``Client``.
+        scratch: A folder for temporary files, 4 bytes a word of text. The default is the system's.
+    """
+    from graphdsm.building.add import build
+
+    net = Network()
+    build(
+        net,
+        text=text,
+        images=images,
+        tags=tags,
+        vectors=vectors,
+        lexicon=lexicon,
+        stopwords=stopwords,
+        min_count=min_count,
+        lang=lang,
+        n=n,
+        preset=preset,
+        image_encoder=image_encoder,
+        text_encoder=text_encoder,
+        modalities=modalities,
+        keep_case=keep_case,
+        window=window,
+        weighting=weighting,
+        dimensions=dimensions,
+        scheduler=scheduler,
+        scratch=scratch,
+    )
+    return net
+
+
+def align(
+    documents: Documents,
+    images: Images,
+    network: Network | None = None,
+    *,
+    image_encoder: str = "sift",
+    text_encoder: str | None = None,
+    method: str | None = None,
+    kernel: str = "auto",
+    topics: int = 100,
+    preset: str | None = None,
+    min_count: int | None = None,
+    n: int = 20,
+    force: bool = False,
+    scheduler: Any = None,
+) -> Network:
+    """Learn a shared space from documents and their pictures, and add it to a network in memory.
+
+    Args:
+        documents: A file, or rows of image, lang, text and, optionally, name and label.
+        images: A folder, zip or tar of pictures and videos, or a pair of their names and your own feature rows.
+        network: The network to add to, which keeps its layers. By default a new one.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        text_encoder: "tfidf" (the default), "topics", or a pretrained multilingual model.
+        method: "contrastive" (the default), "kcca", "c2sur" or, for labelled documents, "supervised".
+        kernel: For all but the contrastive method: "auto", "linear", "rbf", "chi2" or "intersection".
+        topics: How many topics the "topics" encoder has.
+        preset: "paper" for the second paper's recipe: topics, SIFT histograms and C2SUR.
+        min_count: How often a word must occur to become a node. The default grows with the documents.
+        n: How many neighbours to store for each node in each layer.
+        force: Replace an earlier alignment.
+        scheduler: A Dask scheduler's address, or a ``Client``, for picture features and neighbours.
+    """
+    from graphdsm.building.align import align
+
+    net = network or Network()
+    align(
+        net,
+        documents=documents,
+        images=images,
+        image_encoder=image_encoder,
+        text_encoder=text_encoder,
+        method=method,
+        kernel=kernel,
+        topics=topics,
+        preset=preset,
+        min_count=min_count,
+        n=n,
+        force=force,
+        scheduler=scheduler,
+    )
+    return net
+
+
+def embed(
+    parallel: Parallel | None = None,
+    documents: Documents | None = None,
+    network: Network | None = None,
+    n: int = 50,
+    dimensions: int = 256,
+    min_count: int | None = None,
+    seed: int = 0,
+    force: bool = False,
+) -> Network:
+    """Learn word vectors for several languages, and add them to a network (default: a new one) as ``multilingual``.
+
+    ``parallel`` is sentence-aligned text, and ``documents`` are aligned by their labels and pictures: give either or
+    both. ``min_count`` defaults to 1, and to 2 from 200,000 tokens on. ``force`` replaces an earlier such layer.
+    """
+    from graphdsm.building.embed import embed
+
+    net = network or Network()
+    embed(
+        net,
+        parallel=parallel,
+        documents=documents,
+        n=n,
+        dimensions=dimensions,
+        min_count=min_count,
+        seed=seed,
+        force=force,
+    )
+    return net

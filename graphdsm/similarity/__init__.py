@@ -1,0 +1,1 @@
+"""How alike two words are: the metrics, and pairs of words."""

@@ -1,0 +1,1 @@
+"""Where a network lives, in memory or in a folder, and how it is read and changed there."""

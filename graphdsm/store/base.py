@@ -1,0 +1,166 @@
+"""A network as its nodes and layers: what every feature reads and changes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+import numpy as np
+
+from graphdsm._runtime.paths import Location
+from graphdsm.core.bundle import Bundle
+from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import LayerInfo, Manifest
+from graphdsm.core.nodes import Node, Nodes
+from graphdsm.errors import InputError
+from graphdsm.store import changes, folder
+from graphdsm.store.bundles import BundleStore, open_folder
+from graphdsm.store.lookup import node_keys
+from graphdsm.store.protocol import Store, read_space
+
+if TYPE_CHECKING:
+    from graphdsm.spaces import Space
+
+P = ParamSpec("P")
+T = TypeVar("T")
+N = TypeVar("N", bound="BaseNetwork")
+Names = str | Sequence[str] | None
+"""One word or layer, several, or None for the default."""
+
+
+def reads(method: Callable[Concatenate[N, P], T]) -> Callable[Concatenate[N, P], T]:
+    """Make a function of a network see one build throughout, even while a database is being replaced."""
+
+    @wraps(method)
+    def consistent(net: N, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return net.store.consistent(lambda: method(net, *args, **kwargs))
+
+    return consistent
+
+
+class BaseNetwork:
+    """Nodes and named layers in a store. ``graphdsm.Network`` adds the questions that users ask of them."""
+
+    def __init__(self, store: Store | None = None) -> None:
+        self.store: Store = store or BundleStore()
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.store.manifest
+
+    @property
+    def nodes(self) -> Nodes:
+        return self.store.nodes
+
+    @property
+    def layers(self) -> list[str]:
+        return list(self.manifest.layers)
+
+    def __repr__(self) -> str:
+        return f"<Network of {len(self.nodes):,} nodes; layers: {', '.join(self.layers)}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the connection to a database."""
+        self.store.close()
+
+    def layer_infos(self, layers: Names = None) -> list[LayerInfo]:
+        """The named layers, each once; all of them for None."""
+        names = self.layers if layers is None else [layers] if isinstance(layers, str) else layers
+        return list({info.name: info for info in map(self.manifest.layer, names)}.values())
+
+    def space(self, layer: str | None = None, ids: np.ndarray | None = None) -> Space:
+        """What scores a layer's pairs, over at least the given node ids."""
+        return read_space(self.store, layer, ids)
+
+    @reads
+    def vectors(self, layer: str | None = None) -> tuple[list[str], Any]:
+        """The nodes that a layer knows and their vectors: dense of unit length, or sparse for ``context``."""
+        info = self.manifest.layer(layer)
+        having = [name for name, other in self.manifest.layers.items() if other.space in ("cosine", "sparse-cosine")]
+        if info.name not in having:
+            raise InputError(f"The layer {info.name!r} has no vectors. These have: {', '.join(having) or 'none'}.")
+        ids, tables = self.store.tables(info.name)
+        keys, vectors = node_keys(self.nodes, [info]), tables["vectors"]
+        return [keys[id] for id in ids], vectors.copy() if hasattr(vectors, "nnz") else np.array(vectors)
+
+    def add_nodes(self, nodes: Mapping[Node, Mapping[str, Any]], removing: Iterable[Node] = ()) -> None:
+        """Add nodes with their properties. Ids change, so look them up afterwards with ``nodes.find``."""
+        self.store = changes.with_nodes(self._own(), nodes, removing)
+
+    def add_layer(
+        self,
+        name: str,
+        modality: str,
+        depth: int,
+        edges: Edges,
+        space: Space | None = None,
+        parts: Sequence[str] = (),
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Add a layer's edges and, if it scores pairs, its space. A network's first layer is its default."""
+        self.store = changes.with_layer(self._own(), name, modality, depth, edges, space, parts, settings)
+
+    def remove_layer(self, name: str) -> None:
+        """Remove a layer, if there is one of that name."""
+        self.store = changes.without_layer(self._own(), name)
+
+    def attach(self, name: str, bundle: Bundle) -> None:
+        """Keep a bundle with the network, in place of any of that name."""
+        self.store = changes.with_attachment(self._own(), name, bundle)
+
+    def revise(self, **fields: Any) -> None:
+        """Set fields of the manifest, such as ``default_layer``, ``lang`` or ``report``."""
+        self.store = changes.revised(self._own(), {}, **fields)
+
+    def save(self, path: Location, force: bool = False) -> None:
+        """Write the network to a folder. An existing network is replaced only with ``force``."""
+        with folder.writing(_folder(path), force=force) as save:
+            self._save(save)
+
+    def _save(self, save: folder.Save) -> None:
+        store = self._own()
+        save(store.manifest.to_json(), store.bundles)
+
+    def _own(self) -> BundleStore:
+        return self.store.consistent(lambda: changes.in_memory(self.store))
+
+
+def is_uri(location: Location) -> bool:
+    return isinstance(location, str) and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", location) is not None
+
+
+@contextmanager
+def editing_folder(net: N, path: Location, create: bool = False) -> Iterator[N]:
+    """Lock a folder, read it into an empty network, and save that when the block ends well."""
+    if not create:
+        open_folder(_folder(path))
+    with folder.writing(_folder(path), force=True) as save:
+        if (Path(path).expanduser() / folder.MANIFEST).exists():
+            net.store = open_folder(path)
+        yield net
+        net._save(save)
+
+
+@contextmanager
+def creating(path: Location, force: bool = False) -> Iterator[Callable[[BaseNetwork], None]]:
+    """Claim a folder before long work, and yield the function that saves a network there."""
+    with folder.writing(_folder(path), force=force) as save:
+        yield lambda net: net._save(save)
+
+
+def _folder(path: Location) -> Location:
+    if is_uri(path):
+        raise InputError(
+            "This changes a network's folder, not a database. Give the folder, then run `graphdsm db load`."
+        )
+    return path
