@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, names, sample
@@ -80,7 +80,7 @@ def path_centralities(weights: csr_array, sources: np.ndarray) -> tuple[np.ndarr
     return through / others / max(size - 2, 1), nearness / others
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _brandes(starts: np.ndarray, targets: np.ndarray, lengths: np.ndarray, sources: np.ndarray) -> np.ndarray:
     size = len(starts) - 1
     totals, order = np.zeros((2, size)), np.empty(size, np.int64)

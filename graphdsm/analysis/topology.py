@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm.analysis.adjacency import generator, linked, matrix, sample
 from graphdsm.core.edges import Edges
 from graphdsm.neighbors.search import top_n
@@ -61,7 +61,7 @@ def noise_shape(nodes: int, n: int, dimensions: int, samples: int, seed: int) ->
     return shape(graph, samples, seed) if graph.nnz else Topology(0.0, 1.0)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _triangles(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Each node's triangles. Edges are followed only towards higher degrees, so a hub costs little."""
     size = len(starts) - 1
@@ -84,7 +84,7 @@ def _triangles(starts: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _total_steps(starts: np.ndarray, targets: np.ndarray, sources: np.ndarray) -> int:
     """The sum of the steps from up to 64 sources to all that they reach: one search, with a bit for each source."""
     one, seen = np.uint64(1), np.zeros(len(starts) - 1, np.uint64)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm.errors import InputError
 from graphdsm.loaders import read_ratings
 from graphdsm.similarity.pairs import Comparison, Langs, pair_ids
@@ -94,7 +94,7 @@ def _correlation(covariance: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return np.clip(covariance / np.sqrt(np.where(spread > 0, spread, np.nan)), -1, 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _rank_sums(counts: np.ndarray, values: np.ndarray, order: np.ndarray, others: np.ndarray, keep: bool) -> Any:
     """In each resample, the sums of centred mean ranks times themselves and times ``others``, which ``keep`` sets."""
     below, tied, squares, products = np.zeros((4, counts.shape[1]))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm.models.base import Matrix, Model, SharedSpace, as_rows, unit
 from graphdsm.models.projection import Projection, fit_projection
@@ -90,7 +90,7 @@ class LinearMap(Model):
         return rows if self.projection_ is None else unit(Projection(*self.projection_)(rows))
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _step(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradients: np.ndarray, rate: float) -> None:
     for place, row in enumerate(rows):
         gradient, weight, square = gradients[place], weights[row], np.float32(0)

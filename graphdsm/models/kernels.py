@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-import numba
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.errors import InputError
 from graphdsm.models.base import Matrix, Model, as_rows
@@ -17,7 +17,7 @@ WITH_WIDTH = ("rbf", "chi2")
 _BLOCK = 512
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _compare_histograms(a: np.ndarray, columns: np.ndarray, chi2: bool) -> np.ndarray:
     """Sums over bins of min(a, b), or of (a - b)^2 / (a + b), for each row of ``a`` and each of ``columns``."""
     out = np.zeros((a.shape[0], columns.shape[1]), np.float32)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import numba
 import numpy as np
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
 from graphdsm.models.base import Model
@@ -94,7 +94,7 @@ class PolylingualTopics(Model):
         return self.vocabulary_[lang]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _sweep(
     owners: np.ndarray,
     words: np.ndarray,
@@ -131,7 +131,7 @@ def _sweep(
         in_language[topic] += 1
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _infer(words: np.ndarray, ends: np.ndarray, components: np.ndarray, alpha: np.float32) -> np.ndarray:
     """Expectation-maximisation of each document's topics with the topics' words held fixed; it draws nothing."""
     size = components.shape[1]

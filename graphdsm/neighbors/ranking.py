@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm.core.edges import Edges
 from graphdsm.spaces import Space
 
@@ -40,7 +40,7 @@ def rank(sources: np.ndarray, lists: np.ndarray, scores: np.ndarray, n: int) -> 
     return Edges(np.repeat(sources, lengths), best.astype(np.int32), weights, ranks)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _shortlists(
     rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, n: int, slack: np.float32
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +73,7 @@ def _shortlists(
     return columns, scores
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def nth_largest(values: np.ndarray, n: int) -> Any:
     """The n-th largest value if it is positive, else 0, by bisection on its bits."""
     bits, low = values.view(np.int32), np.int32(0)
@@ -86,7 +86,7 @@ def nth_largest(values: np.ndarray, n: int) -> Any:
     return np.int32(low).view(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _at_least(row: np.ndarray, floor: np.float32, places: np.ndarray) -> int:
     count, whole = 0, len(row) - len(row) % 32
     for start in range(0, whole, 32):

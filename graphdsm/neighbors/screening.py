@@ -13,8 +13,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.simd import LANES, add_pair_products, aligned, load, reaching, store, trailing_zeros
 from graphdsm._runtime.workers import LOCAL, Workers
@@ -86,7 +87,7 @@ def _panels(vectors: np.ndarray, size: int) -> np.ndarray:
     return panels
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sample_floors(rows: np.ndarray, place: int, error: int) -> np.ndarray:
     floors = np.empty(len(rows), np.int32)
     for i in range(len(rows)):
@@ -98,7 +99,7 @@ def _sample_floors(rows: np.ndarray, place: int, error: int) -> np.ndarray:
     return floors
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _strip(panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.ndarray:
     """Row, later row and rounded score, for the strip's pairs that reach the floor of either."""
     pairs = panels.shape[1]
@@ -134,7 +135,7 @@ def _strip(panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.
     return found[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _collect(found: np.ndarray, targets: Any, scores: Any, counts: Any, floors: Any, n: int, error: int) -> None:
     for p in range(len(found)):
         for side in range(2):
@@ -147,7 +148,7 @@ def _collect(found: np.ndarray, targets: Any, scores: Any, counts: Any, floors: 
                     floors[row] = max(floors[row], floor) if counts[row] < targets.shape[1] else _NEVER
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _prune(targets: np.ndarray, scores: np.ndarray, n: int, error: int) -> tuple[int, Any]:
     """Move those that could be among the n best positive ones to the front; give their number and lower bound."""
     nth = np.float32(nth_largest(scores.view(np.float32), n)).view(np.int32)
@@ -158,7 +159,7 @@ def _prune(targets: np.ndarray, scores: np.ndarray, n: int, error: int) -> tuple
     return count, floor
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _settle(rows: np.ndarray, targets: Any, scores: Any, counts: Any, floors: Any, n: int, error: int) -> np.ndarray:
     """Prune the rows for the last time, and say which certainly hold their n best."""
     sure = np.empty(len(rows), np.bool_)

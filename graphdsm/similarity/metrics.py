@@ -11,8 +11,8 @@ from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.core.edges import Edges
 
@@ -104,7 +104,7 @@ def _sides(
     return metric.side(Side(space, words[piece], partners[piece], lists[np.searchsorted(owners, words[piece])]))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _pearson(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     """Row by row, over the places where both are numbers. A constant row gives 0, and an empty one NaN."""
     out = np.full(len(xs), np.nan)

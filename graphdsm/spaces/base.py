@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
 from graphdsm.errors import StorageError
@@ -97,7 +97,7 @@ def _block_moments(rows: Rows, ids: np.ndarray, floor: float, block: np.ndarray)
     return _row_moments(rows(block), np.searchsorted(ids, block), np.float32(max(floor, -1e30)))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _row_moments(rows: np.ndarray, own: np.ndarray, floor: np.float32) -> np.ndarray:
     out = np.empty((len(rows), 2))
     others = max(rows.shape[1] - 1, 1)

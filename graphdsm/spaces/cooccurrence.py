@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm.errors import StorageError
 from graphdsm.spaces.base import Rows, Space
 
@@ -56,13 +56,13 @@ class Cooccurrence(Space):
         return _fill_rows(self._counts, later, place, row_of_column, self.locate(sources), out)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _relatedness(shared: int, log_a: float, log_b: float, log_all: float) -> float:
     apart, room = max(log_a, log_b) - np.log(shared), log_all - min(log_a, log_b)
     return np.exp(-2 * max(apart, 0.0) / room) if room > 1e-12 else 1.0
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
     starts, columns, shared, column, logs, log_all = counts
     out = np.full(lists.shape, np.nan, np.float32)
@@ -77,7 +77,7 @@ def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _transpose(counts: Any, width: int, entries: np.ndarray) -> Any:
     starts, columns, shared, _, _, _ = counts
     heads = np.zeros(width + 1, np.int64)
@@ -93,7 +93,7 @@ def _transpose(counts: Any, width: int, entries: np.ndarray) -> Any:
     return heads, entries
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fill_rows(counts: Any, later: Any, place: Any, row_of_column: Any, sources: np.ndarray, out: np.ndarray) -> Any:
     starts, columns, shared, column, logs, log_all = counts
     heads, entries = later

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.simd import prefetch
 from graphdsm._runtime.workers import Workers
 from graphdsm.spaces.base import Rows, Space
@@ -64,7 +64,7 @@ class Cosine(Space):
         return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _cosines(vectors: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
     """In double precision, four targets at a time; a short list's last target is repeated to make up four."""
     out, (width, size) = np.full(lists.shape, np.nan, np.float32), (lists.shape[1], vectors.shape[1])

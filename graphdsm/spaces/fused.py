@@ -7,8 +7,8 @@ from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.spaces.base import Rows, Space
 
@@ -125,7 +125,7 @@ def _ratio(top: Any, bottom: np.ndarray) -> np.ndarray:
     return np.where(bottom > 1e-6, top / np.maximum(bottom, 1e-6), 0)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _spread(scores: np.ndarray, columns: np.ndarray, out: np.ndarray) -> np.ndarray:
     for i in range(len(scores)):
         for j in range(len(columns)):
@@ -133,7 +133,7 @@ def _spread(scores: np.ndarray, columns: np.ndarray, out: np.ndarray) -> np.ndar
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _add_term(
     total: np.ndarray,
     mass: np.ndarray,
@@ -160,7 +160,7 @@ def _add_term(
             m[j] += w * w
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _squash(total: np.ndarray, mass: np.ndarray) -> None:
     """With z = total / sqrt(mass), p = z + sqrt(z^2 + 1) is positive and rises with z; the weight is p / (p + 8)."""
     one, eight = np.float32(1), np.float32(8)

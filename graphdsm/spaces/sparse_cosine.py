@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.simd import popcount
 from graphdsm.spaces.base import Rows, Space
 
@@ -56,12 +57,12 @@ def _csr(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return np.asarray(matrix.indptr), np.asarray(matrix.indices), np.asarray(matrix.data)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _cosine(dot: float, scale_a: float, scale_b: float) -> float:
     return min(dot * (scale_a * scale_b), 1.0)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _cosines(matrix: Any, width: int, scale: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
     starts, columns, values = matrix
     out = np.full(lists.shape, np.nan, np.float32)
@@ -82,7 +83,7 @@ def _cosines(matrix: Any, width: int, scale: np.ndarray, sources: np.ndarray, li
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _planes(matrix: Any, bit: np.ndarray, count: int) -> np.ndarray:
     """Bits by tile of rows, plane and row."""
     starts, columns, _ = matrix
@@ -95,7 +96,7 @@ def _planes(matrix: Any, bit: np.ndarray, count: int) -> np.ndarray:
     return planes
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _invert(matrix: Any, sizes: np.ndarray, like: np.ndarray) -> Any:
     """The transpose of the columns whose size is not zero, with values of the type of ``like``."""
     starts, columns, values = matrix
@@ -111,7 +112,7 @@ def _invert(matrix: Any, sizes: np.ndarray, like: np.ndarray) -> Any:
     return heads, rows, entries
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _products(
     block: Any, scale: np.ndarray, bit: np.ndarray, planes: np.ndarray, index: Any, target_scale: np.ndarray, out: Any
 ) -> np.ndarray:

@@ -6,8 +6,9 @@ import math
 from typing import NamedTuple
 
 import cv2
-import numba
 import numpy as np
+
+from graphdsm._runtime.compiling import compiled
 
 SIDE = 128
 """For dense description, every picture is brought to the area of a square of this side."""
@@ -58,7 +59,7 @@ def orientation_cells(grey: np.ndarray) -> np.ndarray:
     return np.sqrt(_pool(*cv2.cartToPolar(across, down))[1:-1, 1:-1] / CELL**2 + GRADIENT_NOISE) - GRADIENT_NOISE**0.5
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def colour_cells(lab: np.ndarray) -> np.ndarray:
     """Rows x columns x 6: lightness, the root of chroma along a and b, and the root of each channel's spread."""
     cells = np.empty((lab.shape[0] // CELL, lab.shape[1] // CELL, 6), np.float32)
@@ -88,7 +89,7 @@ def _standard_size(frame: np.ndarray) -> np.ndarray:
     return cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _pool(strength: np.ndarray, angle: np.ndarray) -> np.ndarray:
     """The cells' sums, with a border of cells that catches what spills over the edge."""
     cells = np.zeros((strength.shape[0] // CELL + 2, strength.shape[1] // CELL + 2, ORIENTATIONS), np.float32)
@@ -111,7 +112,7 @@ def _pool(strength: np.ndarray, angle: np.ndarray) -> np.ndarray:
     return cells
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _cut_patches(
     gradients: np.ndarray, colours: np.ndarray, shape: np.ndarray, colour: np.ndarray, place: np.ndarray
 ) -> None:
@@ -131,7 +132,7 @@ def _cut_patches(
         place[patch, 2] = 2 / 3 * abs(2 * column / (columns - 1) - 1)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _copy_patch(cells: np.ndarray, row: int, column: int, out: np.ndarray) -> None:
     depth = cells.shape[2]
     for y in range(PATCH):

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numba import njit, uint64
+from numba import uint64
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.simd import prefetch
 from graphdsm._runtime.workers import LOCAL, Workers
@@ -129,7 +130,7 @@ def _spooled(text: np.ndarray, path: Path) -> Path:
     return path
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct runs of bytes between ASCII white space, joined by spaces, and each run's index among them.
 
@@ -169,7 +170,7 @@ def _intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return joined[: max(np.int64(size) - 1, 0)], runs[:count]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _next_runs(text: np.ndarray, at: Any, batch: np.ndarray) -> tuple[Any, int]:
     """Fill the batch with the start, length and key of runs. Runs of up to 7 bytes with equal keys are equal."""
     found, end = 0, uint64(len(text))
@@ -190,7 +191,7 @@ def _next_runs(text: np.ndarray, at: Any, batch: np.ndarray) -> tuple[Any, int]:
     return at, found
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _doubled(table: np.ndarray) -> np.ndarray:
     larger, mask = np.zeros((2 * len(table), 2), np.uint64), uint64(2 * len(table) - 1)
     for old in range(len(table)):
@@ -202,7 +203,7 @@ def _doubled(table: np.ndarray) -> np.ndarray:
     return larger
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _expand(runs: np.ndarray, starts: np.ndarray, ids: np.ndarray, capital: Any, small: Any, newline: Any) -> Any:
     """The runs' tokens. A sentence that began with a capital goes on past a full stop if a small letter follows."""
     size = 0
@@ -222,7 +223,7 @@ def _expand(runs: np.ndarray, starts: np.ndarray, ids: np.ndarray, capital: Any,
     return text
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _match(text: np.ndarray, keys: np.ndarray, states: np.ndarray, names: np.ndarray) -> None:
     for start in range(len(text)):
         state, name, end = 0, -1, start
@@ -238,7 +239,7 @@ def _match(text: np.ndarray, keys: np.ndarray, states: np.ndarray, names: np.nda
             text[start], text[start + 1 : end + 1] = name, _PAUSE
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sentences(text: np.ndarray, longest: int) -> np.ndarray:
     """Drop pauses and empty sentences, and end every sentence."""
     out, size, length = np.empty(len(text) + len(text) // longest + 1, np.int32), 0, 0
@@ -253,7 +254,7 @@ def _sentences(text: np.ndarray, longest: int) -> np.ndarray:
     return out[: size + (length > 0)]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _renumber(text: np.ndarray, ids: np.ndarray, counts: np.ndarray) -> int:
     stops = 0
     for at in range(len(text)):

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 from scipy.sparse import csr_array
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.simd import LANES, load, prefetch, reaching, trailing_zeros
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.features.text.corpus import STOP, Corpus
@@ -81,7 +82,7 @@ def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: 
     return matrix
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each word stands: ``places[starts[w]:starts[w + 1]]``."""
     starts = np.zeros(size + 1, np.int64)
@@ -97,7 +98,7 @@ def _occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     return starts, places
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
     """Each sentence's distinct words in rising order, with ``STOP`` before each sentence."""
     out, seen = np.empty(len(text) + 1, np.int32), np.full(size, -1, np.int32)
@@ -119,7 +120,7 @@ def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
     return out[:start]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
     starts, places = occurrences
     for word in range(first, len(starts) - 1):
@@ -139,7 +140,7 @@ def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, ma
     return len(starts)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _window_rows(
     occurrences: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
 ) -> int:
@@ -169,7 +170,7 @@ def _window_rows(
     return len(starts)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _flush(sums: np.ndarray, marks: np.ndarray, row: int, out: Any) -> None:
     """Move the positive sums into a row of the matrix. ``marks`` has a 1 for each group of columns that has any."""
     starts, columns, values = out

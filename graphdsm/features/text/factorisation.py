@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 from scipy.linalg import solve_triangular
 
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.simd import LANES, add_product, aligned, load, store
 from graphdsm._runtime.workers import LOCAL
@@ -26,7 +27,7 @@ def to_ppmi(counts: Any, rows: np.ndarray | None = None) -> Any:
     return counts
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _ppmi(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_row: Any, by_column: Any) -> None:
     # A word's own weight cancels out of its PMI, so each margin carries only the other side's.
     row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
@@ -88,7 +89,7 @@ def product(matrix: Any, dense: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _panel_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, start: int
 ) -> None:
