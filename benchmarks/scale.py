@@ -47,7 +47,7 @@ def count(data: Path, work: Path, copies: float) -> str:
     files = builds(data)["text"]["text"]
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         chunks = read_corpus((files * 10)[: int(copies * len(files))], CHUNK_BYTES)
-        corpus = Corpus.read(chunks, Tokenizer(), Path(scratch))
+        corpus = Corpus.read((chunk.text for chunk in chunks), Tokenizer(), Path(scratch))
         counts = sentence_counts(corpus, vocabulary(corpus, int(20 * max(copies, 1))))
     return f"Counting {corpus.counts.sum():,} tokens: {counts.shape[0]:,} words, {counts.nnz:,} pairs"
 

@@ -45,7 +45,7 @@ class Inputs:
 
         with self.path("text.txt").open("wb") as file:
             for chunk in read_corpus(sorted((self.data / "wikipedia-text").glob("*.xz"))):
-                file.write(chunk)
+                file.write(chunk.text)
                 if self.small:
                     break
         corpus = read(self)
@@ -65,7 +65,9 @@ def read(inputs: Inputs) -> Any:
     from graphdsm.features.text.corpus import Corpus, Tokenizer
 
     return Corpus.read(
-        read_corpus(inputs.path("text.txt"), CHUNK_BYTES), Tokenizer(), Path(tempfile.mkdtemp(dir=inputs.work))
+        (chunk.text for chunk in read_corpus(inputs.path("text.txt"), CHUNK_BYTES)),
+        Tokenizer(),
+        Path(tempfile.mkdtemp(dir=inputs.work)),
     )
 
 

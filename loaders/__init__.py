@@ -2,7 +2,8 @@
 
 from .archives import is_archive
 from .arrays import NamedRows, read_array
-from .corpus import read_corpus
+from .chunks import Chunk, Passage, Passages
+from .corpus import corpus_files, read_corpus
 from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
 from .frames import decode_picture
@@ -16,15 +17,19 @@ from .vectors import Vectors, read_vectors
 from .words import read_lines, read_words
 
 __all__ = [
+    "Chunk",
     "Document",
     "GraphDSMError",
     "InputError",
     "NamedRows",
+    "Passage",
+    "Passages",
     "PictureFiles",
     "Pictures",
     "Rating",
     "Triple",
     "Vectors",
+    "corpus_files",
     "decode_picture",
     "is_archive",
     "language_code",

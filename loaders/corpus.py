@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import pairwise
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 
 from . import limits
 from .archives import Archive, is_archive
+from .chunks import Chunk, Chunker, Piece
 from .errors import InputError
 from .pictures import PICTURE_SUFFIXES
 from .streams import PathLike, Stream, blocks, open_stream, suffix
@@ -34,50 +35,61 @@ class _NotCorpus(InputError):
 
 def read_corpus(
     paths: PathLike | Iterable[PathLike], chunk_bytes: int = 4 * limits.MB, skipped: dict[str, str] | None = None
-) -> Iterator[bytes]:
-    """Yield the text as valid UTF-8 in chunks of about ``chunk_bytes``, each ending in a newline.
+) -> Iterator[Chunk]:
+    """Yield the text in chunks of about ``chunk_bytes``.
 
-    A newline always ends a sentence, since hard-wrapped prose is unwrapped. ``skipped`` collects the files of
-    folders and archives that hold no running text, each with the reason.
+    ``skipped`` collects the files of folders and archives that hold no running text, each with the reason.
     """
     skipped = {} if skipped is None else skipped
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    pending: list[bytes] = []
-    size, empty = 0, set(paths)
-    for path in paths:
-        for block in _path_blocks(path, chunk_bytes, skipped):
+    chunker, empty = Chunker(chunk_bytes), set(paths)
+
+    def pieces(path: PathLike, stream: Stream) -> Iterator[Piece]:
+        for block in _file_blocks(stream, chunk_bytes):
             if not block.isspace():
                 empty.discard(path)
-            pending.append(block)
-            if (size := size + len(block)) >= 0.75 * chunk_bytes:
-                yield b"".join(pending)
-                pending, size = [], 0
+            yield Piece(block)
+
+    for path in paths:
+        if is_archive(path):
+            with closing(Archive(path)) as archive:
+                for name in _members(archive):
+                    label = str(archive.path / name)
+                    try:
+                        with archive.open(name) as member:
+                            stream = Stream(member, label)
+                            _check_member(stream)
+                            yield from chunker.add_file(name, pieces(path, stream))
+                    except _NotCorpus as reason:
+                        skipped[label] = str(reason)
+        else:
+            with open_stream(path) as stream:
+                try:
+                    yield from chunker.add_file(PurePath(path).name, pieces(path, stream))
+                except _NotCorpus as reason:
+                    raise InputError(f"{path} is {reason}. Give plain text, or a table with a `text` column.") from None
         if path in empty:
             skipped[os.fspath(path)] = "empty"
     if paths and empty == set(paths):
         raise InputError(f"{paths[0]} holds no text. Give plain text, or a table with a `text` column.")
-    if pending:
-        yield b"".join(pending)
+    yield from chunker.flush()
 
 
-def _path_blocks(path: PathLike, size: int, skipped: dict[str, str]) -> Iterator[bytes]:
-    if not is_archive(path):
-        with open_stream(path) as stream:
-            try:
-                yield from _file_blocks(stream, size)
-            except _NotCorpus as reason:
-                raise InputError(f"{path} is {reason}. Give plain text, or a table with a `text` column.") from None
-        return
-    with closing(Archive(path)) as archive:
-        for name in archive.sizes:
-            label = str(archive.path / name)
-            try:
-                with archive.open(name) as member:
-                    stream = Stream(member, label)
-                    _check_member(stream)
-                    yield from _file_blocks(stream, size)
-            except _NotCorpus as reason:
-                skipped[label] = str(reason)
+def corpus_files(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """The files on disk that ``read_corpus`` would open, in order."""
+    files: list[Path] = []
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if (path := Path(path).expanduser()).is_dir():
+            files += [path / name for name in _members(Archive(path))]
+        else:
+            files.append(path)
+    return files
+
+
+def _members(archive: Archive) -> list[str]:
+    """The files that are no part of a network."""
+    networks = tuple(name.partition("graphdsm-data/")[0] for name in archive.sizes if "graphdsm-data/" in name)
+    return [name for name in archive.sizes if not name.startswith(networks) and suffix(name) != ".sentences"]
 
 
 def _check_member(stream: Stream) -> None:

@@ -72,7 +72,8 @@ class TextSource:
         workers: Workers,
     ) -> None:
         unread: dict[str, str] = {}
-        self.corpus = corpus = Corpus.read(read_corpus(paths, CHUNK_BYTES, unread), tokenizer, scratch, workers)
+        texts = (chunk.text for chunk in read_corpus(paths, CHUNK_BYTES, unread))
+        self.corpus = corpus = Corpus.read(texts, tokenizer, scratch, workers)
         tokens = int(corpus.counts.sum())
         if not tokens:
             raise InputError("The text has no words. Give files of running text.")

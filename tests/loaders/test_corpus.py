@@ -17,7 +17,7 @@ PROSE = (
 
 
 def text(*paths, **options):
-    return b"".join(read_corpus(paths, **options)).decode()
+    return b"".join(chunk.text for chunk in read_corpus(paths, **options)).decode()
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress])
@@ -29,7 +29,7 @@ def test_compression_is_told_from_the_content(write, pack):
 def test_chunks_hold_whole_lines_whatever_their_size(write, size):
     rng = random.Random(size)
     lines = ["".join(rng.choices("aé 語🐕", k=rng.randrange(12))) for _ in range(200)]
-    chunks = list(read_corpus(write("c.txt", "\r\n".join(lines) + "\r\n"), chunk_bytes=size))
+    chunks = [chunk.text for chunk in read_corpus(write("c.txt", "\r\n".join(lines) + "\r\n"), chunk_bytes=size)]
     assert all(chunk.decode().endswith("\n") for chunk in chunks)
     assert b"".join(chunks).decode() == "\n".join(lines) + "\n"
 
@@ -51,7 +51,7 @@ def test_lines_of_equal_length_are_not_taken_for_wrapped_prose(write, line):
 
 def test_a_corpus_on_one_line_is_streamed_with_its_words_whole(write):
     words = [f"wörd{i}" for i in range(500_000)]
-    chunks = list(read_corpus(write("text8", " ".join(words)), chunk_bytes=1 << 19))
+    chunks = [chunk.text for chunk in read_corpus(write("text8", " ".join(words)), chunk_bytes=1 << 19)]
     assert len(chunks) > 2
     assert [word for chunk in chunks for word in chunk.decode().split()] == words
 
