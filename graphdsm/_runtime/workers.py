@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,32 @@ R = TypeVar("R")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class _SerialBlas:
+    """Holds BLAS to one thread while any pool runs. The limit is the whole process's, so the last to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()  # The garbage collector may close an abandoned ``map`` at any point.
+        self._pools = 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        with self._lock:
+            if not self._pools:
+                self._limit = threadpool_limits(1, "blas")
+            self._pools += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._pools -= 1
+            if not self._pools:
+                self._limit.restore_original_limits()
+
+
+_SERIAL_BLAS = _SerialBlas()
+
+
 @dataclass(frozen=True)
 class Workers:
     """Threads or, given a ``distributed.Client``, that cluster's workers."""
@@ -31,9 +58,7 @@ class Workers:
         ``functools.partial``: it is sent to each worker once.
         """
         if self.client is None:
-            from threadpoolctl import threadpool_limits
-
-            with threadpool_limits(1, "blas"), ThreadPoolExecutor(CORES) as pool:
+            with _SERIAL_BLAS, ThreadPoolExecutor(CORES) as pool:
                 yield from _in_order((pool.submit(function, item) for item in items), CORES + 1)
         else:
             # A task's result can be made again when its worker dies; scattered data cannot.

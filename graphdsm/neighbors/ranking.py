@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from graphdsm._runtime.compiling import compiled
+from graphdsm._runtime.simd import at_least, nth_largest
 from graphdsm.core.edges import Edges
 from graphdsm.spaces import Space
 
@@ -61,9 +60,9 @@ def _shortlists(
                 for j in range(len(part)):
                     peaks[j] = part[j] if part[j] > peaks[j] else peaks[j]
             floor = max(floor, nth_largest(peaks[:groups], n))
-        count = _at_least(row, floor - slack, places)
+        count = at_least(row, floor - slack, places)
         if count > n + n // 4:
-            count = _at_least(row, max(floor, nth_largest(row[places[:count]], n)) - slack, places)
+            count = at_least(row, max(floor, nth_largest(row[places[:count]], n)) - slack, places)
         found.append(places[:count].copy())
     columns = np.full((len(rows), max([len(f) for f in found] + [0])), -1, np.int32)
     scores = np.zeros(columns.shape, np.float32)
@@ -71,33 +70,3 @@ def _shortlists(
         for j, column in enumerate(chosen):
             columns[i, j], scores[i, j] = column, rows[i, column]
     return columns, scores
-
-
-@compiled()
-def nth_largest(values: np.ndarray, n: int) -> Any:
-    """The n-th largest value if it is positive, else 0, by bisection on its bits."""
-    bits, low = values.view(np.int32), np.int32(0)
-    for shift in range(30, -1, -1):
-        trial, count = np.int32(low | (1 << shift)), np.int32(0)
-        for j in range(len(bits)):
-            count = np.int32(count + (bits[j] >= trial))
-        if count >= n:
-            low = trial
-    return np.int32(low).view(np.float32)
-
-
-@compiled()
-def _at_least(row: np.ndarray, floor: np.float32, places: np.ndarray) -> int:
-    count, whole = 0, len(row) - len(row) % 32
-    for start in range(0, whole, 32):
-        hit = False
-        for j in range(32):
-            hit |= row[np.uint64(start + j)] >= floor
-        if hit:
-            for j in range(start, start + 32):
-                places[np.uint64(count)] = j
-                count += row[np.uint64(j)] >= floor
-    for j in range(whole, len(row)):
-        places[count] = j
-        count += row[j] >= floor
-    return count

@@ -13,22 +13,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import uint64
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
-from graphdsm._runtime.simd import LANES, add_pair_products, aligned, load, reaching, store, trailing_zeros
+from graphdsm._runtime.simd import SCALE, STRIP, RoundedVectors, nth_largest
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.edges import Edges
-from graphdsm.neighbors.ranking import nth_largest, rank
+from graphdsm.neighbors.ranking import rank
 from graphdsm.spaces import Cosine
 from graphdsm.spaces.base import blocks
 
-_SCALE = 32767
 _SAMPLE = 32
 """One column in so many is sampled."""
-_STRIP = 384
-"""Rows to a task: a multiple of the kernel's six rows and of ``LANES``."""
 _NEVER = np.iinfo(np.int32).max
 
 
@@ -42,16 +38,17 @@ def screen(
     """The edges of most nodes, and the ids of the rest."""
     size, dimensions = space.vectors.shape
     # Each number is off by 1/2 at most, and a unit vector's absolute values sum to sqrt(dimensions) at most.
-    error = int(_SCALE * dimensions**0.5 + dimensions + 2 * space.tolerance * _SCALE**2)
-    floors = np.full(-(-size // _STRIP) * _STRIP, _NEVER, np.int32)
-    floors[:size] = _floors(space, n, error)
+    error = int(SCALE * dimensions**0.5 + dimensions + 2 * space.tolerance * SCALE**2)
+    floors = _floors(space, n, error)
     targets, scores = np.empty((2, size, 3 * n + 32), np.int32)
     counts, raised = np.zeros(size, np.int32), floors.copy()
-    work = partial(_strip, _panels(space.vectors, len(floors)), floors, size)
-    with progress(None, label, len(floors) * (len(floors) + _STRIP) // 2, unit=" pairs", unit_scale=True) as bar:
-        for strip, found in enumerate(workers.map(work, range(0, size, _STRIP))):
+    work = partial(RoundedVectors(space.vectors).pairs_reaching, floors)
+    strips = range(0, size, STRIP)
+    pairs = [STRIP * (size - first) for first in strips]
+    with progress(None, label, sum(pairs), unit=" pairs", unit_scale=True) as bar:
+        for strip, found in enumerate(workers.map(work, strips)):
             _collect(found, targets, scores, counts, raised, n, error)
-            bar.update(_STRIP * (len(floors) - strip * _STRIP))
+            bar.update(pairs[strip])
 
     def finish(rows: np.ndarray) -> tuple[Edges, np.ndarray]:
         sure = _settle(rows, targets, scores, counts, raised, n, error)
@@ -75,64 +72,16 @@ def _floors(space: Cosine, n: int, error: int) -> np.ndarray:
     return np.concatenate(list(LOCAL.map(floors, blocks(space.ids, len(sample)))))
 
 
-def _panels(vectors: np.ndarray, size: int) -> np.ndarray:
-    """The vectors in int16, two to an int32, by group of ``LANES`` rows, pair of dimensions and row."""
-    pairs = (vectors.shape[1] + 1) // 2
-    panels = aligned((size // LANES, pairs, LANES), np.int32)
-    for start in range(0, size, _STRIP):
-        part, rounded = vectors[start : start + _STRIP], np.zeros((_STRIP, 2 * pairs), np.int16)
-        rounded[: len(part), : part.shape[1]] = np.rint(part * np.float32(_SCALE))
-        groups = rounded.view(np.int32).reshape(-1, LANES, pairs)
-        panels[start // LANES : (start + _STRIP) // LANES] = groups.transpose(0, 2, 1)
-    return panels
-
-
 @compiled()
 def _sample_floors(rows: np.ndarray, place: int, error: int) -> np.ndarray:
     floors = np.empty(len(rows), np.int32)
     for i in range(len(rows)):
         row = rows[i]
-        floor, reached = nth_largest(row, place) - np.float32(error / _SCALE**2), 0
+        floor, reached = nth_largest(row, place) - np.float32(error / SCALE**2), 0
         for j in range(len(row)):
             reached += row[j] >= floor
-        floors[i] = floor * _SCALE**2 - 256 if reached <= 4 * place else _NEVER
+        floors[i] = floor * SCALE**2 - 256 if reached <= 4 * place else _NEVER
     return floors
-
-
-@compiled()
-def _strip(panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.ndarray:
-    """Row, later row and rounded score, for the strip's pairs that reach the floor of either."""
-    pairs = panels.shape[1]
-    own = np.empty((_STRIP // 6, pairs, 6), np.int32)
-    for i in range(_STRIP):
-        own[i // 6, :, i % 6] = panels[(first + i) // LANES, :, (first + i) % LANES]
-    found, count = np.empty((1 << 18, 3), np.int32), np.int64(0)
-    tile, zeros = np.empty((6, LANES), np.int32), np.zeros(LANES, np.int32)
-    for group in range(first // LANES, len(panels)):
-        if count + _STRIP * LANES > len(found):
-            found = np.concatenate((found, np.empty_like(found)))
-        column_floors = load(floors, group * LANES)
-        for six in range(len(own)):
-            s0 = s1 = s2 = s3 = s4 = s5 = load(zeros, 0)
-            for k in range(pairs):
-                columns = load(panels, (group * pairs + k) * LANES)
-                s0 = add_pair_products(s0, own[six, k, 0], columns)
-                s1 = add_pair_products(s1, own[six, k, 1], columns)
-                s2 = add_pair_products(s2, own[six, k, 2], columns)
-                s3 = add_pair_products(s3, own[six, k, 3], columns)
-                s4 = add_pair_products(s4, own[six, k, 4], columns)
-                s5 = add_pair_products(s5, own[six, k, 5], columns)
-            for i, sums in enumerate((s0, s1, s2, s3, s4, s5)):
-                store(tile, i * LANES, sums)
-            for i in range(6):
-                row = first + 6 * six + i
-                bits = reaching(load(tile, i * LANES), floors[row], column_floors)
-                while bits:
-                    lane = np.int64(trailing_zeros(bits))
-                    found[count, 0], found[count, 1], found[count, 2] = row, group * LANES + lane, tile[i, lane]
-                    count += row < group * LANES + lane < size
-                    bits &= bits - uint64(1)
-    return found[:count]
 
 
 @compiled()

@@ -5,10 +5,11 @@ import pytest
 from scipy.sparse import csr_array
 
 import graphdsm
+from graphdsm._runtime.simd import sparse_product
 from graphdsm.core.spelling import Spelling
 from graphdsm.features.text.corpus import STOP, Corpus, Tokenizer
 from graphdsm.features.text.counts import window_counts
-from graphdsm.features.text.factorisation import eigenpairs, product, to_ppmi
+from graphdsm.features.text.factorisation import eigenpairs, to_ppmi
 from graphdsm.features.text.latent import fold_inflections
 from graphdsm.features.text.layers import default_min_count
 from graphdsm.features.text.tokens import tokenize
@@ -118,7 +119,7 @@ def test_iteration_finds_the_leading_positive_eigenvectors():
     assert np.allclose(values, [1, 1 / 2, 1 / 4, 1 / 5], atol=1e-4)
     assert np.allclose(abs(vectors.T @ basis[:, [0, 1, 3, 4]]), np.eye(4), atol=1e-3)
     dense = random.normal(size=(400, 128)).astype(np.float32)
-    assert np.allclose(product(matrix, dense), matrix @ dense, atol=1e-5)
+    assert np.allclose(sparse_product(matrix, dense), matrix @ dense, atol=1e-5)
 
 
 def test_only_alike_words_of_one_stem_are_folded():

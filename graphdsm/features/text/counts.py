@@ -11,7 +11,7 @@ from numba import uint32, uint64
 from scipy.sparse import csr_array
 
 from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd import LANES, load, prefetch, reaching, trailing_zeros
+from graphdsm._runtime.simd import add_to_row, empty_row, flush_row, prefetch
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.features.text.corpus import STOP, Corpus
 
@@ -69,8 +69,7 @@ def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, t
 
 def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: int) -> Any:
     """Let a kernel add rows from a given one on, until it has no more room, and give it more until it is done."""
-    groups = -(-shape[1] // LANES)
-    sums, marks = np.zeros(groups * LANES, dtype), np.zeros(-(-groups // 8) * 8, np.uint8)
+    sums, marks = empty_row(shape[1], dtype)
     starts, columns, values, row = np.zeros(shape[0] + 1, np.int32), np.empty(0, np.int32), np.empty(0, dtype), 0
     while row < shape[0]:
         used, room = starts[row], room + len(columns) + len(sums)
@@ -132,11 +131,9 @@ def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, ma
             prefetch(sets, ahead - 12)
             p = uint64(places[k])
             while sets[p] >= 0:
-                other = uint32(sets[p])
-                sums[other] += np.int32(1)
-                marks[other // uint32(LANES)] = 1
+                add_to_row(sums, marks, uint32(sets[p]), np.int32(1))
                 p -= uint64(1)
-        _flush(sums, marks, word, out)
+        flush_row(sums, marks, word, out)
     return len(starts)
 
 
@@ -160,31 +157,10 @@ def _window_rows(
                     if text[p] >= 0:
                         other, whole = uint32(text[p]), np.uint32(between)
                         slope = weights[whole + uint32(1)] - weights[whole]
-                        sums[other] += weights[whole] + (between - np.float32(whole)) * slope
-                        marks[other // uint32(LANES)] = 1
+                        add_to_row(sums, marks, other, weights[whole] + (between - np.float32(whole)) * slope)
                         between += widths[other]
                     else:
                         between += np.float32(1)
                     p += step
-        _flush(sums, marks, word, out)
+        flush_row(sums, marks, word, out)
     return len(starts)
-
-
-@compiled()
-def _flush(sums: np.ndarray, marks: np.ndarray, row: int, out: Any) -> None:
-    """Move the positive sums into a row of the matrix. ``marks`` has a 1 for each group of columns that has any."""
-    starts, columns, values = out
-    size, eights, signed = uint64(starts[row]), marks.view(np.uint64), sums.view(np.int32)
-    ones = load(np.ones(LANES, np.int32), 0)
-    for eight in range(len(eights)):
-        groups, eights[eight] = eights[eight], 0
-        while groups:
-            first = (uint64(8 * eight) + trailing_zeros(groups) // uint64(8)) * uint64(LANES)
-            bits = reaching(load(signed, first), 1, ones)
-            while bits:
-                column = first + trailing_zeros(bits)
-                columns[size], values[size], sums[column] = column, sums[column], 0
-                size += uint64(1)
-                bits &= bits - uint64(1)
-            groups &= groups - uint64(1)
-    starts[row + 1] = size

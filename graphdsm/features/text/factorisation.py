@@ -10,10 +10,7 @@ from scipy.linalg import solve_triangular
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
-from graphdsm._runtime.simd import LANES, add_product, aligned, load, store
-from graphdsm._runtime.workers import LOCAL
-
-_PANEL = 2 * LANES
+from graphdsm._runtime.simd import PRODUCT_STEP, sparse_product
 
 
 def to_ppmi(counts: Any, rows: np.ndarray | None = None) -> Any:
@@ -47,13 +44,13 @@ def eigenpairs(matrix: Any, rank: int, passes: int = 8) -> tuple[np.ndarray, np.
 
     A large matrix takes seeded subspace iteration (Halko et al. 2011), shifted to favour positive eigenvalues.
     """
-    width = -(-(rank + rank // 9) // 64) * 64
+    width = -(-(rank + rank // 9) // PRODUCT_STEP) * PRODUCT_STEP
     if matrix.shape[0] <= 3 * width:
         return _largest(matrix.toarray(), rank)
-    image = product(matrix, np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))
+    image = sparse_product(matrix, np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))
     for remaining in progress(range(passes - 2, -1, -1), "Factorising"):
         basis = _orthonormal(image)
-        image = product(matrix, basis)
+        image = sparse_product(matrix, basis)
         if remaining:
             image += np.float32(0.2) * np.sqrt(np.einsum("ij,ij->j", image, image).min()) * basis
     values, rotation = _largest(basis.T @ image, rank)
@@ -74,30 +71,3 @@ def _orthonormal(matrix: np.ndarray) -> np.ndarray:
         ridge *= 10
     inverse = solve_triangular(np.linalg.cholesky(gram + ridge), np.eye(len(gram)), lower=True)
     return matrix @ inverse.T.astype(np.float32)
-
-
-def product(matrix: Any, dense: np.ndarray) -> np.ndarray:
-    """``matrix @ dense``, in panels of columns narrow enough to stay in the cache. Their width divides ``dense``'s."""
-    out = np.empty((matrix.shape[0], dense.shape[1]), np.float32)
-
-    def fill(start: int) -> None:
-        panel = aligned((len(dense), _PANEL), np.float32)
-        panel[:] = dense[:, start : start + _PANEL]
-        _panel_product(matrix.indptr, matrix.indices, matrix.data, panel, out, start)
-
-    list(LOCAL.map(fill, range(0, dense.shape[1], _PANEL)))
-    return out
-
-
-@compiled()
-def _panel_product(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, start: int
-) -> None:
-    zeros = np.zeros(_PANEL, np.float32)
-    for row in range(len(out)):
-        first = second = load(zeros, 0)
-        for p in range(uint64(starts[row]), uint64(starts[row + 1])):
-            first = add_product(first, values[p], load(panel, columns[p] * _PANEL))
-            second = add_product(second, values[p], load(panel, columns[p] * _PANEL + LANES))
-        store(out, row * out.shape[1] + start, first)
-        store(out, row * out.shape[1] + start + LANES, second)

@@ -1,4 +1,4 @@
-"""What numba kernels need to use the processor fully: bit counts, and wide values that stay in registers.
+"""The only LLVM code: bit counts, prefetching, and wide values that stay in registers.
 
 All of it is plain LLVM, which picks the instructions that the machine has.
 """
@@ -11,14 +11,13 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core.cgutils import get_or_insert_function, int32_t, true_bit, voidptr_t
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
+
+from graphdsm._runtime.compiling import target_features
 
 intrinsic: Any = extending.intrinsic
 
-_FEATURES = get_host_cpu_features().split(",")
-
-LANES = 32 if "+avx512bw" in _FEATURES else 16 if "+avx2" in _FEATURES else 8
+LANES = 32 if "+avx512bw" in target_features() else 16 if "+avx2" in target_features() else 8
 """How many 32-bit numbers ``load`` gives: two of the processor's registers."""
 
 

@@ -1,0 +1,24 @@
+"""The loops that use the processor's vector instructions, behind plain functions.
+
+The vectors' width differs from machine to machine. Nothing outside this package sees it, in code or in data.
+"""
+
+from graphdsm._runtime.simd.dot_products import SCALE, STRIP, RoundedVectors
+from graphdsm._runtime.simd.intrinsics import popcount, prefetch
+from graphdsm._runtime.simd.selection import at_least, nth_largest
+from graphdsm._runtime.simd.sparse import PRODUCT_STEP, add_to_row, empty_row, flush_row, sparse_product
+
+__all__ = [
+    "PRODUCT_STEP",
+    "SCALE",
+    "STRIP",
+    "RoundedVectors",
+    "add_to_row",
+    "at_least",
+    "empty_row",
+    "flush_row",
+    "nth_largest",
+    "popcount",
+    "prefetch",
+    "sparse_product",
+]
