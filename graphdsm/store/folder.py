@@ -1,4 +1,4 @@
-"""Folders of bundles: versioned, checksummed, memory-mapped, and replaced in one step.
+"""Folders of bundles: versioned, checksummed, read on demand, and replaced in one step.
 
 Data files are named by their content and never changed. A write adds its files, renames a new manifest over the old
 one, and only then deletes what that manifest does not list.
@@ -15,10 +15,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from graphdsm.core.bundle import Bundle, Pieces, decode, digest, encode
+from graphdsm.core.bundle import Bundle, Pieces, digest, encode
 from graphdsm.errors import StorageError
+from graphdsm.store.data_files import StoredBundle, damaged, file_digest, unreadable
 
 VERSION = 1
 MANIFEST = "manifest.json"
@@ -31,22 +30,22 @@ Save = Callable[[Mapping[str, Any], Mapping[str, Bundle]], None]
 
 
 def read_folder(path: str | os.PathLike[str], kind: str = "network") -> tuple[dict[str, Any], dict[str, Bundle]]:
-    """A folder's header and bundles. Every file is mapped now, and checked against its digest on first use."""
+    """A folder's header and bundles. Every file is held now, and read and checked on first use."""
     folder = Path(path).expanduser()
+    data = folder.resolve() / DATA
     while True:
         manifest = _read_manifest(folder, kind)
         try:
-            return manifest["header"], {name: _Mapped(folder, keys) for name, keys in manifest["bundles"].items()}
+            return manifest["header"], {name: StoredBundle(data, keys) for name, keys in manifest["bundles"].items()}
         except OSError as error:
             if _read_manifest(folder, kind) == manifest:
-                raise _damaged(error.filename, f"cannot be read ({error.strerror})") from error
+                raise unreadable(error.filename or folder, error) from error
 
 
 def kind_of(path: str | os.PathLike[str]) -> str | None:
     """What a folder holds, such as ``network``; None if it has no readable manifest of ours."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        maker, _, kind = str(json.loads((Path(path).expanduser() / MANIFEST).read_bytes())["format"]).partition(" ")
-        return kind if maker == "graphdsm" else None
+    with suppress(OSError):
+        return _kind(_parse((Path(path).expanduser() / MANIFEST).read_bytes()))
     return None
 
 
@@ -111,8 +110,8 @@ def _save(folder: Path, kind: str, header: Mapping[str, Any], bundles: Mapping[s
     listing: dict[str, dict[str, Any]] = {name: {} for name in bundles}
     with _reported(folder):
         for name, bundle in bundles.items():
-            for key, value in bundle.items():
-                description, files = encode(value)
+            for key in bundle:
+                description, files = encode(bundle.read(key) if isinstance(bundle, StoredBundle) else bundle[key])
                 stem = re.sub(r"\W+", "-", f"{name}-{key}", flags=re.ASCII)[:100]
                 if key.endswith(".safetensors"):
                     names = {"bin": _add_file(folder, stem, "safetensors", files["bin"])}
@@ -130,8 +129,10 @@ def _save(folder: Path, kind: str, header: Mapping[str, Any], bundles: Mapping[s
 def _add_file(folder: Path, stem: str, suffix: str, pieces: Pieces) -> str:
     checksum = digest(pieces)
     path = folder / DATA / f"{stem}.{checksum}.{suffix}"
-    if not path.exists() or digest([_map(path)]) != checksum:
-        _write(folder, path, pieces)
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        if file_digest(file) == checksum:
+            return path.name
+    _write(folder, path, pieces)
     return path.name
 
 
@@ -156,11 +157,16 @@ def _sync_folder(folder: Path) -> None:
 def _sweep(folder: Path) -> None:
     """Delete our files that the manifest does not list. If it cannot be read, nothing goes."""
     with suppress(OSError, StorageError):
-        listing = _read_manifest(folder, kind_of(folder) or "")["bundles"] if (folder / MANIFEST).exists() else {}
-        listed = {name for keys in listing.values() for entry in keys.values() for name in entry["files"].values()}
+        listed = _listed(_read_manifest(folder, kind_of(folder) or "")) if (folder / MANIFEST).exists() else set()
         for path in (folder / DATA).iterdir():
             if path.name not in listed and _OURS.fullmatch(path.name):
-                path.unlink()
+                with suppress(OSError):  # Windows keeps a file that a reader holds. A later write takes it.
+                    path.unlink()
+
+
+def _listed(manifest: Mapping[str, Any]) -> set[str]:
+    entries = [entry for bundle in manifest["bundles"].values() for entry in bundle.values()]
+    return {name for entry in entries for name in entry["files"].values()}
 
 
 def _manifest_digest(manifest: Mapping[str, Any]) -> str:
@@ -168,56 +174,36 @@ def _manifest_digest(manifest: Mapping[str, Any]) -> str:
 
 
 def _read_manifest(folder: Path, kind: str) -> dict[str, Any]:
-    path, found = folder / MANIFEST, kind_of(folder)
+    path = folder / MANIFEST
+    try:
+        manifest = _parse(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        manifest = {}
+    except OSError as error:
+        raise unreadable(path, error) from error
+    found = _kind(manifest)
     if found is None and (folder / DATA).is_dir():
-        raise _damaged(path, "cannot be read" if path.exists() else "is missing, as when a first build did not finish")
+        raise damaged(path, "cannot be read" if path.exists() else "is missing, as when a first build did not finish")
     if found != kind:
         problem = f"is not a graphdsm {kind}" if folder.exists() else "does not exist"
         raise StorageError(f"{folder} {problem}. Give the folder that graphdsm wrote the {kind} to.")
-    manifest = json.loads(path.read_bytes())
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
         raise StorageError(f"{path} has format version {version}; this release reads {VERSION}. Upgrade graphdsm.")
     if manifest.pop("digest", None) != _manifest_digest(manifest):
-        raise _damaged(path, "was altered")
+        raise damaged(path, "was altered")
+    if foreign := [name for name in _listed(manifest) if not _OURS.fullmatch(name)]:
+        raise damaged(path, f"lists the foreign file {foreign[0]!r}")
     return manifest
 
 
-def _damaged(path: Any, problem: str) -> StorageError:
-    return StorageError(f"{path} {problem}. Restore it from a copy, or make the folder again with --force.")
+def _parse(content: bytes) -> dict[str, Any]:
+    """The JSON object; an empty one for anything else."""
+    with suppress(ValueError):
+        if isinstance(parsed := json.loads(content), dict):
+            return parsed
+    return {}
 
 
-def _map(path: Path) -> np.ndarray:
-    return np.memmap(path, np.uint8, "c") if path.stat().st_size else np.empty(0, np.uint8)
-
-
-class _Mapped(Mapping[str, Any]):
-    """A bundle whose values are checked and decoded when first asked for."""
-
-    def __init__(self, folder: Path, entries: Mapping[str, Any]) -> None:
-        self._data, self._entries = folder / DATA, entries
-        self._values: dict[str, Any] = {}
-        self._files = {}
-        for name in (name for entry in entries.values() for name in entry["files"].values()):
-            if not _OURS.fullmatch(name):
-                raise _damaged(folder / MANIFEST, f"lists the foreign file {name!r}")
-            self._files[name] = _map(self._data / name)
-
-    def __getitem__(self, key: str) -> Any:
-        if key not in self._values:
-            files = self._entries[key]["files"]
-            try:
-                self._values[key] = decode(self._entries[key], lambda suffix: self._checked(files[suffix]))
-            except (ValueError, TypeError) as error:
-                raise _damaged(self._data / next(iter(files.values())), f"is not valid: {error}") from error
-        return self._values[key]
-
-    def _checked(self, name: str) -> np.ndarray:
-        if digest([self._files[name]]) != name.split(".")[1]:
-            raise _damaged(self._data / name, "is truncated or was altered")
-        return self._files[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
+def _kind(manifest: Mapping[str, Any]) -> str | None:
+    maker, _, kind = str(manifest.get("format")).partition(" ")
+    return kind if maker == "graphdsm" else None

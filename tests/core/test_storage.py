@@ -43,12 +43,11 @@ def files(folder):
     return sorted(path.name for path in folder.rglob("*") if path.name != "lock")
 
 
-def test_a_saved_network_is_mapped_and_answers_alike(net, tmp_path):
+def test_a_saved_network_answers_alike(net, tmp_path):
     net.save(tmp_path / "net")
     opened = graphdsm.open(tmp_path / "net")
     assert opened.manifest == net.manifest
     assert opened.graph().succ == net.graph().succ
-    assert isinstance(opened.store.tables("text")[1]["vectors"], np.memmap)
     opened.vectors("text")[1][:] = 0
     assert opened.similarity("w00", "w01") == net.similarity("w00", "w01")
 
