@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import lazy_loader
 
 if TYPE_CHECKING:
-    from graphdsm import database, demo, loaders, models
+    from graphdsm import database, demo, loaders, models, wordnet
     from graphdsm.captioning.describing import describe
     from graphdsm.captioning.learning import train_captioner
     from graphdsm.database import to_neo4j
@@ -37,12 +37,13 @@ __all__ = [
     "open",
     "to_neo4j",
     "train_captioner",
+    "wordnet",
 ]
 
 # Each name is imported on first use, so that a quick command does not wait for libraries that it never calls.
 __getattr__, __dir__, _ = lazy_loader.attach(
     __name__,
-    submodules=["database", "demo", "loaders", "models"],
+    submodules=["database", "demo", "loaders", "models", "wordnet"],
     submod_attrs={
         "captioning.describing": ["describe"],
         "captioning.learning": ["train_captioner"],

@@ -25,6 +25,7 @@ def wheel(folder):
     output(sys.executable, "-m", "build", "--outdir", folder, ROOT)
     (path,) = folder.glob("*.whl")
     assert {name.split("/")[0].split("-")[0] for name in zipfile.ZipFile(path).namelist()} == {"graphdsm"}
+    assert "graphdsm/py.typed" in zipfile.ZipFile(path).namelist()
     return path
 
 

@@ -6,9 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
+import graphdsm
 from graphdsm._runtime.workers import LOCAL
 
 ROOT = Path(__file__).parents[2]
@@ -34,8 +36,6 @@ def test_overlapping_pools_give_blas_its_threads_back():
     def threads():
         return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
-    import numpy  # noqa: F401
-
     with threadpool_limits(2, "blas"):
         before = threads()
         first, second = LOCAL.map(abs, range(3)), LOCAL.map(abs, range(3))
@@ -44,3 +44,15 @@ def test_overlapping_pools_give_blas_its_threads_back():
         assert threads() <= {1}
         assert list(second) == [1, 2]
         assert threads() == before
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_redirected_output_is_utf8_under_any_code_page(tmp_path, options):
+    graphdsm.build(vectors={"v": (["кот", "пёс"], np.array([[1.0, 0], [1, 1]]))}).save(tmp_path / "net")
+
+    def neighbors(word):
+        line = [sys.executable, "-m", "graphdsm", "neighbors", tmp_path / "net", word, *options]
+        return subprocess.run(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+
+    assert "пёс" in neighbors("кот").stdout.decode()
+    assert "Did you mean 'кот'" in neighbors("кит").stderr.decode()
