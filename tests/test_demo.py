@@ -9,13 +9,12 @@ from graphdsm import database, demo
 from graphdsm.cli import main
 from graphdsm.demo.emoji import head_word
 from graphdsm.wordnet import WordNet
-from tests.server import prepare_home
 
 
 @pytest.fixture(scope="module")
-def net(tmp_path_factory):
+def net(demo_home):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in prepare_home(tmp_path_factory.mktemp("demo")).items():
+        for name, value in demo_home.items():
             patch.setenv(name, value)
         for name in ("URI", "USERNAME", "PASSWORD", "DATABASE"):
             patch.delenv(f"NEO4J_{name}", raising=False)

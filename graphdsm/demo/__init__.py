@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 import graphdsm
 from graphdsm._runtime.paths import data_folder
+from graphdsm.demo.toys import toy, toy_documents
 from graphdsm.errors import StorageError
 from graphdsm.network import Network
 from graphdsm.store import folder as folders
 from graphdsm.store.base import creating
+
+__all__ = ["Files", "files", "folder", "is_built", "network", "toy", "toy_documents"]
 
 CREDITS = (
     "Text: WordNet 3.0, copyright 2006 by Princeton University (WordNet licence).\n"
@@ -36,16 +39,53 @@ class Files(NamedTuple):
 
 
 def network() -> Network:
-    """The demo network. The first call builds it; no server is needed."""
+    """The demo network. The first call builds it; no server is needed.
+
+    Returns:
+        The network, opened from its folder.
+
+    Raises:
+        StorageError: The demo's folder cannot be written.
+        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+
+    Examples:
+        >>> graphdsm.demo.network().translate("dog", to="de")[0].word
+        'hund'
+    """
     return graphdsm.open(folder())
 
 
 def is_built() -> bool:
+    """Whether the demo network is there already.
+
+    Returns:
+        True if ``network`` will not have to build it.
+
+    Examples:
+        >>> net = graphdsm.demo.network()
+        >>> graphdsm.demo.is_built()
+        True
+    """
     return (_network_folder() / folders.MANIFEST).exists()
 
 
 def folder(force: bool = False) -> Path:
-    """The demo network's folder, built if it is not there yet or with ``force``."""
+    """The demo network's folder, which is built if it is not there yet.
+
+    Args:
+        force: Build it again, losing any changes made to it.
+
+    Returns:
+        The folder's path.
+
+    Raises:
+        StorageError: The demo's folder cannot be written.
+        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+
+    Examples:
+        >>> graphdsm.demo.folder().name
+        'demo.dsm'
+    """
     if force or not is_built():
         inputs = files(force)
         with creating(_network_folder(), force) as save:
@@ -54,7 +94,22 @@ def folder(force: bool = False) -> Path:
 
 
 def files(force: bool = False) -> Files:
-    """The files that the demo is built from, written if they are not all there or with ``force``."""
+    """The files that the demo is built from, which are written if they are not all there.
+
+    Args:
+        force: Write them again.
+
+    Returns:
+        The paths of the ``text``, ``lexicon``, ``images``, ``tags`` and ``documents``.
+
+    Raises:
+        StorageError: The demo's folder cannot be written.
+        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+
+    Examples:
+        >>> graphdsm.demo.files().text.name
+        'glosses.txt'
+    """
     from filelock import FileLock
 
     home = data_folder() / "demo"

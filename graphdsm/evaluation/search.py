@@ -24,16 +24,45 @@ def evaluate_search(
     test: Documents | None = None,
     folds: int = 10,
     at: Sequence[int] = (1, 5, 10),
-    **options: Any,
+    *,
+    image_encoder: str = "sift",
+    text_encoder: str | None = None,
+    method: str | None = None,
+    kernel: str = "auto",
+    topics: int = 100,
+    preset: str | None = None,
 ) -> list[dict[str, Any]]:
-    """Align as ``align`` would, with its options, and measure retrieval on pairs that the model has not seen.
+    """Align as ``align`` would, and measure retrieval on pairs that the model has not seen.
 
-    Those are the documents in ``test`` or else, in turn, each of ``folds`` groups of pictures with all their
-    documents. A picture is relevant to its own documents or, where all documents have labels, to those of its class.
-    There is a row for each language, each direction, and each ranking: the model's, and a random one's expectation.
-    It holds MAP over the full ranking, MRR, and the share of queries with a relevant item among the first k.
+    A picture is relevant to its own documents or, where all documents have labels, to those of its class.
+
+    Args:
+        documents: A file, or rows of image, lang, text and, optionally, name and label.
+        images: A folder, zip or tar of pictures and videos, or a pair of their names and your own feature rows.
+        test: Documents of other pictures to measure on. By default each fold in turn.
+        folds: Without ``test``, into how many groups the pictures are split, each with all their documents.
+        at: The values of k for recall.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        text_encoder: "tfidf" (the default), "topics", or a pretrained multilingual model.
+        method: "contrastive" (the default), "kcca", "c2sur" or, for labelled documents, "supervised".
+        kernel: For all but the contrastive method: "auto", "linear", "rbf", "chi2" or "intersection".
+        topics: How many topics the "topics" encoder has.
+        preset: "paper" for the second paper's recipe: topics, SIFT histograms and C2SUR.
+
+    Returns:
+        A row for each language, each direction, and each ranking: the model's, and a random one's expectation. It
+        holds MAP over the full ranking, MRR, and the share of queries with a relevant item among the first k.
+
+    Raises:
+        InputError: The inputs cannot be read or matched, an option is not valid, there are too few pictures for the
+            folds, or a test picture is a training picture too.
+
+    Examples:
+        >>> row = graphdsm.evaluate_search(*graphdsm.demo.toy_documents(), folds=2)[0]
+        >>> row["lang"], row["direction"], row["ranking"], row["recall@10"]
+        ('de', 'text to picture', 'model', 1.0)
     """
-    encoder, aligner, _ = recipe(**options)
+    encoder, aligner, _ = recipe(image_encoder, text_encoder, method, kernel, topics, preset)
     pairs = Pairs.read(documents, images, encoder)
     held_out = None if test is None else Pairs.read(test, images, encoder, fit=False)
     if skipped := pairs.skipped | (held_out.skipped if held_out else {}):

@@ -16,12 +16,29 @@ if TYPE_CHECKING:
 
 class AnalysisMethods(BaseNetwork):
     def stats(self, layers: Names = None, n: int = 10, *, samples: int = 512, seed: int = 0) -> dict[str, Any]:
-        """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``.
+        """The structure of each layer, and the overlap between layers.
 
-        Components, clustering and path length are those of the undirected graph of the nodes that have an edge. Paths
-        start from ``samples`` nodes. Small-worldness is given against a ``random`` graph and against a nearest-
-        neighbour graph of ``noise``: any nearest-neighbour graph beats the first, so only the second is evidence of
-        structure.
+        Components, clustering and path length are those of the undirected graph of the nodes that have an edge.
+        Small-worldness is given against a ``random`` graph and against a nearest-neighbour graph of ``noise``: any
+        nearest-neighbour graph beats the first, so only the second is evidence of structure.
+
+        Args:
+            layers: A layer or several. By default all.
+            n: The size of a neighbourhood.
+            samples: How many nodes shortest paths start from.
+            seed: Fixes all that is random.
+
+        Returns:
+            Plain data, with each layer's figures under ``layers`` and each pair's under ``overlap``.
+
+        Raises:
+            InputError: There is no such layer, or a number is out of range.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> figures = net.stats("text", n=2)["layers"]["text"]
+            >>> figures["edges"], figures["components"]
+            (16, 1)
         """
         from graphdsm.analysis.structure import stats
 
@@ -38,11 +55,28 @@ class AnalysisMethods(BaseNetwork):
         seed: int = 0,
         write: bool | str = False,
     ) -> Communities:
-        """Groups of nodes with strong edges inside and few between: the best of ``runs`` Leiden partitions.
+        """Groups of nodes with strong edges inside and few between, by the Leiden algorithm.
 
-        A higher ``resolution`` gives more and smaller groups. ``edges`` is ``union`` or ``mutual``, as in
-        ``layer_graph``. ``write``, True or a URI, sets the node properties ``community`` and ``community_label`` in
-        Neo4j.
+        Args:
+            layer: The layer. By default the network's default layer.
+            n: The size of a neighbourhood.
+            resolution: A higher one gives more and smaller groups.
+            runs: How many seeds to try. The best partition is kept, and the others measure its stability.
+            edges: ``union`` or ``mutual``, as in ``layer_graph``.
+            seed: Fixes all that is random.
+            write: True or a URI, to set the node properties ``community`` and ``community_label`` in Neo4j.
+
+        Returns:
+            The ``communities``, largest first, each node's ``membership``, the ``modularity`` and the ``stability``.
+
+        Raises:
+            InputError: There is no such layer, it has no edges, or a number is out of range.
+            DatabaseError: With ``write``, Neo4j cannot be reached or holds another network.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> sorted(community.label for community in net.communities("text", n=2).communities)
+            ['apple, tomato', 'car, bus, horse', 'dog, cat, wolf']
         """
         from graphdsm.analysis.communities import communities
 
@@ -59,11 +93,29 @@ class AnalysisMethods(BaseNetwork):
         seed: int = 0,
         write: bool | str = False,
     ) -> list[dict[str, Any]]:
-        """A row for each node that has an edge, with ``word``, ``node`` and the measures, best first by the first one.
+        """How central each node is in a layer.
 
-        ``degree`` counts the edges in and ``strength`` sums their weights. ``pagerank`` follows weights.
-        ``betweenness`` and harmonic ``closeness`` follow distances from ``samples`` sources: by default all, up to
-        4,472 nodes. ``write``, True or a URI, sets each measure as a node property in Neo4j.
+        Args:
+            layer: The layer. By default the network's default layer.
+            n: The size of a neighbourhood.
+            measures: ``degree`` counts the edges in, and ``strength`` sums their weights. ``pagerank`` follows
+                weights. ``betweenness`` and harmonic ``closeness`` follow distances.
+            edges: ``directed``, or undirected with ``union`` or ``mutual`` edges, as in ``layer_graph``.
+            samples: How many nodes shortest paths start from. By default all, up to 4,472 nodes.
+            seed: Fixes all that is random.
+            write: True or a URI, to set each measure as a node property in Neo4j.
+
+        Returns:
+            A row for each node that has an edge, with ``word``, ``node`` and the measures, best first by the first one.
+
+        Raises:
+            InputError: There is no such layer or measure, or the layer has no edges.
+            DatabaseError: With ``write``, Neo4j cannot be reached or holds another network.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.centrality("text", n=2, measures="degree")[0]
+            {'word': 'cat', 'node': 'cat', 'degree': 4}
         """
         from graphdsm.analysis.centralities import centrality
 
@@ -81,13 +133,31 @@ class AnalysisMethods(BaseNetwork):
         seed: int = 0,
         lang: str | None = None,
     ) -> list[Sense]:
-        """The communities among a word's n neighbours, largest share first. Those with under 4% are left out.
+        """A word's senses, as the communities among its neighbours.
 
-        Neighbours come from ``select`` and the edges among them from ``layer``. ``select`` defaults to ``layer`` if
-        that is given, and else to ``cooc``, where rare senses leave more trace than in layers that average a word's
-        contexts. n defaults to 200 or a tenth of the network, whichever is less, but at least all that is stored.
-        Neighbours beyond the stored depth are scored from the features. A higher ``resolution`` draws finer
-        distinctions.
+        Args:
+            word: The word.
+            layer: The layer that gives the edges among the neighbours. By default the network's default layer.
+            n: How many neighbours. By default 200 or a tenth of the network, whichever is less, but at least all that
+                is stored. Those beyond the stored depth are scored from the features.
+            select: The layer that gives the neighbours. By default ``layer`` if that is given, and else ``cooc``,
+                where rare senses leave more trace than in layers that average a word's contexts.
+            resolution: A higher one draws finer distinctions.
+            runs: How many seeds to try. The best partition is kept, and the others measure its stability.
+            seed: Fixes all that is random.
+            lang: The word's language. By default the network's own.
+
+        Returns:
+            Each sense's ``label``, ``share``, ``stability`` and ``words``, largest first. Those under 4% are left out.
+
+        Raises:
+            UnknownWordError: The word is not in the network.
+            InputError: There is no such layer, or a number is out of range.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [sorted(sense.words) for sense in net.senses("horse", "text")]
+            [['cat', 'dog', 'wolf'], ['bus', 'car']]
         """
         from graphdsm.analysis.senses import senses
 
@@ -109,12 +179,33 @@ class AnalysisMethods(BaseNetwork):
         top: int | None = None,
         lang: str | None = None,
     ) -> list[Activation]:
-        """The active nodes after ``time`` steps, most active first; with ``history``, after every step from 0.
+        """Spread activation from some words along the edges.
 
-        The words start with 100 each, or with what a dict gives them. In a step, each node keeps the share
-        ``retention`` and passes the rest along its edges in proportion to their weights; all activation then loses the
-        share ``decay``, and any below ``suppress`` becomes 0. With several layers, each that leaves a node carries an
-        equal share. ``top`` keeps that many nodes a step.
+        Args:
+            words: A word or words, which start with 100 each, or a dict that gives each its amount.
+            layers: By default the network's default layer. Of several, each that leaves a node carries an equal share.
+            n: The size of a neighbourhood.
+            retention: The share that a node keeps in a step. It passes on the rest in proportion to its edges' weights.
+            decay: The share of all activation that is then lost.
+            suppress: Any activation below this then becomes 0.
+            time: How many steps to take.
+            edges: ``directed``, or undirected with ``union`` or ``mutual`` edges, as in ``layer_graph``.
+            weighted: False gives each edge the same weight.
+            history: Give the nodes after every step from 0, and not only after the last.
+            top: Keep so many nodes a step.
+            lang: The words' language. By default the network's own.
+
+        Returns:
+            Each active node's ``word``, ``activation`` and ``time``, most active first within a step.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such layer, or a number is out of range.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [(node.word, round(node.activation)) for node in net.activate("dog", "text", n=2, time=1)]
+            [('dog', 50), ('cat', 27), ('horse', 23)]
         """
         from graphdsm.analysis.spreading import activate
 
@@ -144,10 +235,27 @@ class AnalysisMethods(BaseNetwork):
         edges: str = "directed",
         lang: str | None = None,
     ) -> list[Step]:
-        """The steps from a to b with the least total ``distance``, which is 1 / weight.
+        """The chain between two words with the least total distance, which is 1 / weight.
 
-        It uses neighbourhoods of size n (default: all that is stored); a small n gives a longer chain of closer words.
-        With several layers, each step takes the strongest.
+        Args:
+            a: The first word.
+            b: The last word.
+            layers: By default the network's default layer. Of several, each step takes the strongest.
+            n: The size of a neighbourhood; by default all that is stored. A small one gives more and closer steps.
+            edges: ``directed``, or undirected with ``union`` or ``mutual`` edges, as in ``layer_graph``.
+            lang: The words' language. By default the network's own.
+
+        Returns:
+            Each step's ``source``, ``target``, ``layer``, ``weight`` and ``distance``.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: No chain joins the words, they are the same, or there is no such layer.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [step.target for step in net.path("bus", "cat", "text", n=2)]
+            ['horse', 'dog', 'cat']
         """
         from graphdsm.analysis.paths import path
 

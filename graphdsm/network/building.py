@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from graphdsm.store.base import BaseNetwork
-
-if TYPE_CHECKING:
-    pass
 
 
 class BuildingMethods(BaseNetwork):
     def fuse(
         self, layers: Sequence[str], how: str, name: str | None = None, n: int | None = None, force: bool = False
     ) -> None:
-        """Add a layer that fuses others by ``union``, ``intersection``, ``add``, ``weighted`` or ``multiply``.
+        """Add a layer that fuses others. The change is in memory until ``save``.
 
-        It is named ``how`` and is as deep as its deepest part, unless ``name`` and ``n`` say otherwise. An existing
-        layer of that name is replaced only with ``force``.
+        Args:
+            layers: Two layers or more.
+            how: By ranks, ``union`` or ``intersection``; by scores, ``add``, ``weighted`` or ``multiply``.
+            name: The new layer's name. By default ``how``.
+            n: How many neighbours to store. By default as many as the deepest of the layers.
+            force: Replace a layer of that name.
+
+        Raises:
+            InputError: There is no such layer or scheme, or the name is taken.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.fuse(["text", "visual"], "intersection", name="both")
+            >>> net.neighbors("dog", "both")[0].word
+            'cat'
         """
         from graphdsm.building.fuse import fuse
 

@@ -22,12 +22,37 @@ class Network(BuildingMethods, WordMethods, GraphMethods, AnalysisMethods, Retri
 
     @reads
     def info(self) -> dict[str, Any]:
-        """The manifest as plain data, with the number of nodes of each kind and the languages."""
+        """What the network holds.
+
+        Returns:
+            The manifest as plain data, with the number of ``nodes`` of each kind and the ``languages``.
+
+        Examples:
+            >>> graphdsm.demo.toy().info()["nodes"]
+            {'word': 8}
+        """
         return {"nodes": dict(Counter(self.nodes.kinds)), "languages": self.nodes.languages, **self.manifest.to_json()}
 
 
 def open(location: Location, **connection: Any) -> Network:
-    """Open a network's folder, memory-mapped, or the network in the Neo4j at a URI."""
+    """Open a network in a folder or in Neo4j. Its parts are read when they are first needed.
+
+    Args:
+        location: The folder, or a Neo4j URI.
+        **connection: For a URI, ``username``, ``password`` and ``database``, in place of the NEO4J_ variables.
+
+    Returns:
+        The network. It pickles as its location for as long as it is unchanged.
+
+    Raises:
+        StorageError: The folder is missing, damaged or not a network's.
+        DatabaseError: Neo4j cannot be reached, or holds no network.
+
+    Examples:
+        >>> graphdsm.demo.toy().save("toy.dsm")
+        >>> graphdsm.open("toy.dsm").layers
+        ['text', 'visual', 'fused']
+    """
     if is_uri(location):
         from graphdsm.database import open_database
 
@@ -37,6 +62,25 @@ def open(location: Location, **connection: Any) -> Network:
 
 @contextmanager
 def editing(path: Location, create: bool = False) -> Iterator[Network]:
-    """Lock a network's folder, and save the network when the block ends well. ``create`` allows a new, empty one."""
+    """Lock a network's folder, and save the network when the ``with`` block ends well.
+
+    Args:
+        path: The folder.
+        create: Start with an empty network if there is none.
+
+    Yields:
+        The network to change.
+
+    Raises:
+        StorageError: The folder holds no network, cannot be written, or is locked by another process.
+        InputError: The path is a URI.
+
+    Examples:
+        >>> graphdsm.demo.toy().save("toy.dsm")
+        >>> with graphdsm.editing("toy.dsm") as net:
+        ...     net.fuse(["text", "visual"], "union")
+        >>> graphdsm.open("toy.dsm").layers
+        ['text', 'visual', 'fused', 'union']
+    """
     with editing_folder(Network(), path, create) as net:
         yield net

@@ -28,9 +28,27 @@ class GraphMethods(BaseNetwork):
         radius: int = 1,
         lang: str | None = None,
     ) -> nx.MultiDiGraph:
-        """The activation layer, with one edge a layer, for neighbourhoods of size n (default: all that is stored).
+        """The network as a networkx graph, with one edge a layer, keyed by the layer's name.
 
-        With ``words``, only the nodes within ``radius`` steps of them, and the edges among those, are read.
+        Args:
+            n: The size of a neighbourhood. By default all that is stored.
+            layers: A layer or several. By default all.
+            words: Keep to the nodes around this word or these words. Only their edges are read.
+            radius: How many steps from ``words`` to go, along out-edges.
+            lang: The words' language. By default the network's own.
+
+        Returns:
+            A graph whose edges have ``layer``, ``modality``, ``weight``, ``rank`` and ``distance``.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such layer, or the graph would not fit in memory.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> graph = net.graph(n=1, layers=["text", "visual"])
+            >>> sorted(graph.out_edges("dog", keys=True))
+            [('dog', 'cat', 'text'), ('dog', 'wolf', 'visual')]
         """
         from graphdsm.store.graphs import multigraph
 
@@ -47,7 +65,29 @@ class GraphMethods(BaseNetwork):
         radius: int = 1,
         lang: str | None = None,
     ) -> nx.Graph:
-        """One layer as a simple graph: ``directed``, or undirected with ``union`` or ``mutual`` edges."""
+        """One layer as a simple networkx graph.
+
+        Args:
+            layer: The layer. By default the network's default layer.
+            n: The size of a neighbourhood. By default all that is stored.
+            edges: ``directed``; or undirected, joining two nodes if either lists the other (``union``) or if both do
+                (``mutual``), with the larger weight and the better rank.
+            words: Keep to the nodes around this word or these words. Only their edges are read.
+            radius: How many steps from ``words`` to go, along out-edges.
+            lang: The words' language. By default the network's own.
+
+        Returns:
+            A ``DiGraph`` or a ``Graph``, whose edges have the same attributes as in ``graph``.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such layer or kind of edges, or the graph would not fit in memory.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> sorted(net.layer_graph("text", n=1, edges="mutual").edges)
+            [('apple', 'tomato'), ('bus', 'car'), ('cat', 'dog')]
+        """
         from graphdsm.store.graphs import simple_graph
 
         info = self.manifest.layer(layer)
@@ -64,10 +104,29 @@ class GraphMethods(BaseNetwork):
         lang: str | None = None,
         force: bool = False,
     ) -> Exported:
-        """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file.
+        """Write the network, or a part of it, to a file for another tool.
 
-        An .html file gets the page of ``view``, and a .vec or .bin file one layer's vectors in word2vec's text or
-        binary format. An existing file is replaced only with ``force``.
+        Args:
+            path: Its ending gives the format. A .graphml, .gexf, .tsv or .parquet file gets what ``graph`` would give,
+                an .html file the page of ``view``, and a .vec or .bin file one layer's vectors in word2vec's formats.
+            layers: A layer or several. By default all.
+            n: The size of a neighbourhood. By default all that is stored, and 8 for a page.
+            words: Keep to the nodes around this word or these words. Only their edges are read.
+            radius: How many steps from ``words`` to go, along out-edges.
+            lang: The words' language. By default the network's own.
+            force: Replace an existing file.
+
+        Returns:
+            The file's ``path``, and how many ``nodes`` and ``edges`` it has.
+
+        Raises:
+            StorageError: The file exists or cannot be written.
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such format or layer.
+
+        Examples:
+            >>> graphdsm.demo.toy().export("toy.gexf", "text", n=2).edges
+            16
         """
         from graphdsm.exports.files import export
 
@@ -83,9 +142,26 @@ class GraphMethods(BaseNetwork):
         lang: str | None = None,
         height: int = 640,
     ) -> View:
-        """The n (default 8) neighbours of a word or words in each layer, with the words' pictures.
+        """An interactive page of some words' neighbours and pictures, which Jupyter shows in a frame.
 
-        With no word, a common one is chosen. ``height`` is that of the frame in Jupyter, in pixels.
+        Args:
+            words: A word or several. By default a common one.
+            layers: A layer or several. By default all.
+            n: How many neighbours in each layer. By default 8.
+            radius: How many steps from the words to go.
+            lang: The words' language. By default the network's own.
+            height: The frame's height, in pixels.
+
+        Returns:
+            The page, with its ``html`` and how many ``nodes`` and ``edges`` it draws.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such layer, or the page would be too large.
+
+        Examples:
+            >>> graphdsm.demo.toy().view("dog", "text", n=3).nodes
+            4
         """
         from graphdsm.exports.page import view
 

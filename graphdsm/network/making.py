@@ -120,6 +120,17 @@ def align(
         n: How many neighbours to store for each node in each layer.
         force: Replace an earlier alignment.
         scheduler: A Dask scheduler's address, or a ``Client``, for picture features and neighbours.
+
+    Returns:
+        The network, with its new layers and the model that ``search`` uses.
+
+    Raises:
+        InputError: The inputs cannot be read or matched, an option is not valid, or it is aligned already.
+
+    Examples:
+        >>> documents, images = graphdsm.demo.toy_documents()
+        >>> graphdsm.align(documents, images).translate("horse", to="de")[0].word
+        'pferd'
     """
     from graphdsm.building.align import align
 
@@ -152,10 +163,30 @@ def embed(
     seed: int = 0,
     force: bool = False,
 ) -> Network:
-    """Learn word vectors for several languages, and add them to a network (default: a new one) as ``multilingual``.
+    """Learn word vectors for several languages, and add them to a network in memory as the layer ``multilingual``.
 
-    ``parallel`` is sentence-aligned text, and ``documents`` are aligned by their labels and pictures: give either or
-    both. ``min_count`` defaults to 1, and to 2 from 200,000 tokens on. ``force`` replaces an earlier such layer.
+    Args:
+        parallel: Sentence-aligned text: a file, or rows that map each language to its sentence.
+        documents: Documents as ``align`` takes them, linked by their labels and pictures. Give these, or
+            ``parallel``, or both.
+        network: The network to add to, which keeps its layers. By default a new one.
+        n: How many neighbours to store for each word.
+        dimensions: The vectors' size.
+        min_count: How often a word must occur to become a node. By default 1, and 2 from 200,000 tokens on.
+        seed: Fixes all that is random.
+        force: Replace an earlier such layer.
+
+    Returns:
+        The network, with its new layer.
+
+    Raises:
+        InputError: There is nothing to learn from, it cannot be read, or the layer exists.
+
+    Examples:
+        >>> pairs = {"the dog": "der Hund", "a dog": "ein Hund", "the man": "der Mann", "a man": "ein Mann"}
+        >>> net = graphdsm.embed([{"en": en, "de": de} for en, de in pairs.items()])
+        >>> net.translate("dog", to="de")[0].word
+        'hund'
     """
     from graphdsm.building.embed import embed
 

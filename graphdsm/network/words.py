@@ -24,7 +24,28 @@ if TYPE_CHECKING:
 class WordMethods(BaseNetwork):
     @reads
     def neighbors(self, word: str, layer: str | None = None, n: int = 10, lang: str | None = None) -> list[Neighbor]:
-        """The word's n best neighbours, or as many as are stored."""
+        """A word's nearest neighbours.
+
+        Args:
+            word: A word, or a node's key such as ``image:a.jpg``.
+            layer: The layer. By default the network's default layer.
+            n: How many. If fewer are stored, you get those and a warning.
+            lang: The word's language. By default the network's own.
+
+        Returns:
+            Each neighbour's ``word``, ``weight`` and ``rank``, best first.
+
+        Raises:
+            UnknownWordError: The word is not in the network.
+            InputError: There is no such layer or language, or n is below 1.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [neighbor.word for neighbor in net.neighbors("dog", "text", n=2)]
+            ['cat', 'horse']
+            >>> [neighbor.word for neighbor in net.neighbors("dog", "visual", n=2)]
+            ['wolf', 'cat']
+        """
         info = self.manifest.layer(layer)
         ids = require_words(self.store, [word], lang)
         edges = self.store.edges(info.name, ids, info.max_rank(n))
@@ -49,11 +70,33 @@ class WordMethods(BaseNetwork):
         graph: nx.Graph | None = None,
         lang: Langs = None,
     ) -> float:
-        """How alike two words are.
+        """How alike two words are: by their own score, or by their neighbourhoods.
 
-        ``metric`` is direct, max, correlation or sum. Scores come from the layer ``score`` (default: the default
-        layer) and neighbourhoods of size ``n`` (default 100) from ``select`` (default: ``score``), as they stand in
-        ``graph`` if one is given.
+        Args:
+            a: A word.
+            b: Another word.
+            metric: With S as the score, ``direct`` is S(a, b). The others set each word against the other's
+                neighbours: ``max`` takes the best such score, ``sum`` the root of their summed squares, and
+                ``correlation`` asks whether those neighbours score alike with a and with b.
+            select: The layer that gives the neighbourhoods. By default ``score``.
+            score: The layer that gives the scores. By default the network's default layer.
+            n: The size of a neighbourhood. By default 100, or all that is stored.
+            graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
+            lang: The words' language, or one for each. By default the network's own.
+
+        Returns:
+            A number that is higher for words that are more alike.
+
+        Raises:
+            UnknownWordError: The network or one of the layers does not know a word.
+            InputError: There is no such metric, layer or language, or n is more than is stored.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> round(net.similarity("dog", "cat", score="text"), 2)
+            0.96
+            >>> round(net.similarity("dog", "wolf", "correlation", select="visual", score="text"), 2)
+            0.99
         """
         from graphdsm.similarity.pairs import Comparison
 
@@ -71,7 +114,28 @@ class WordMethods(BaseNetwork):
         n: int | None = None,
         graph: nx.Graph | None = None,
     ) -> np.ndarray:
-        """``similarity`` for many pairs at once, with its options; NaN where a pair cannot be scored."""
+        """``similarity`` for many pairs at once.
+
+        Args:
+            pairs: Rows whose first two values are words.
+            lang: The words' language, or one for each column. By default the network's own.
+            metric: As in ``similarity``.
+            select: The layer that gives the neighbourhoods. By default ``score``.
+            score: The layer that gives the scores. By default the network's default layer.
+            n: The size of a neighbourhood. By default 100, or all that is stored.
+            graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
+
+        Returns:
+            A number for each pair, and NaN where it cannot be scored, as with an unknown word.
+
+        Raises:
+            InputError: There is no such metric, layer or language, or n is more than is stored.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.similarities([("dog", "cat"), ("dog", "unicorn")], score="text").round(2).tolist()
+            [0.96, nan]
+        """
         from graphdsm.similarity.pairs import Comparison
 
         return Comparison.of(self.store, metric, select, score, n, graph).values(list(pairs), lang)
@@ -89,7 +153,31 @@ class WordMethods(BaseNetwork):
         n: int | None = None,
         graph: nx.Graph | None = None,
     ) -> list[Evidence]:
-        """The neighbours behind ``similarity``, with its options."""
+        """The neighbours behind ``similarity``.
+
+        Args:
+            a: A word.
+            b: Another word.
+            lang: The words' language, or one for each. By default the network's own.
+            metric: As in ``similarity``.
+            select: The layer that gives the neighbourhoods. By default ``score``.
+            score: The layer that gives the scores. By default the network's default layer.
+            n: The size of a neighbourhood. By default 100, or all that is stored.
+            graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
+
+        Returns:
+            The neighbours of a, then of b: each ``word``, what it is a neighbour ``of``, its ``rank`` there, and its
+            scores with the two words as ``score_a`` and ``score_b``.
+
+        Raises:
+            UnknownWordError: A word is not in the network.
+            InputError: There is no such metric, layer or language, or n is more than is stored.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [(row.of, row.word) for row in net.explain("dog", "car", score="text", n=1)]
+            [('dog', 'cat'), ('car', 'bus')]
+        """
         from graphdsm.similarity.pairs import Comparison
 
         return Comparison.of(self.store, metric, select, score, n, graph).evidence(a, b, lang)
@@ -106,7 +194,31 @@ class WordMethods(BaseNetwork):
         n: int | None = None,
         graph: nx.Graph | None = None,
     ) -> Evaluation:
-        """Correlate ``similarity``, with its options, with a file or rows of (word, word, rating)."""
+        """Correlate ``similarity`` with people's ratings.
+
+        Args:
+            ratings: A file, or rows of two words and a rating.
+            langs: The words' language, or one for each column. By default the network's own.
+            metric: As in ``similarity``.
+            select: The layer that gives the neighbourhoods. By default ``score``.
+            score: The layer that gives the scores. By default the network's default layer.
+            n: The size of a neighbourhood. By default 100, or all that is stored.
+            graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
+
+        Returns:
+            ``pearson`` and ``spearman`` with their 95% bootstrap intervals, how many of the ``pairs`` were
+            ``covered``, and the words that are ``missing``.
+
+        Raises:
+            InputError: The ratings cannot be read, fewer than two can be scored, or an option is not valid.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> ratings = [("dog", "cat", 9), ("car", "bus", 8), ("dog", "horse", 6), ("cat", "bus", 1)]
+            >>> result = net.evaluate(ratings, score="text")
+            >>> result.covered, round(result.pearson, 2)
+            (4, 0.98)
+        """
         from graphdsm.evaluation.ratings import evaluate
         from graphdsm.similarity.pairs import Comparison
 
@@ -122,8 +234,25 @@ class WordMethods(BaseNetwork):
     ) -> Study:
         """Run the paper's study: direct scores, M_n and R_n for every select and score layer, and the five fusions.
 
-        ``layers`` defaults to all that score any rated pair, and ``sizes`` to 10, 50, 100 and 150 as far as they are
-        stored. ``control`` adds the random-picture control.
+        Args:
+            ratings: A file, or rows of two words and a rating.
+            layers: The layers to compare. By default all that score any rated pair.
+            sizes: The sizes of neighbourhood. By default 10, 50, 100 and 150, as far as they are stored.
+            langs: The words' language, or one for each column. By default the network's own.
+            control: Add the control in which random pictures stand for the real ones.
+
+        Returns:
+            The ``rows`` of every method's figures on the same pairs, and the ``curves`` that its ``plot`` draws.
+
+        Raises:
+            InputError: The ratings cannot be read, fewer than two can be scored, or a size is more than is stored.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> ratings = [("dog", "cat", 9), ("car", "bus", 8), ("dog", "horse", 6), ("cat", "bus", 1)]
+            >>> study = net.study(ratings, ["text", "visual"], sizes=[3])
+            >>> {row["score"]: round(row["pearson"], 2) for row in study.rows if row["metric"] == "direct"}
+            {'text': 0.98, 'visual': 0.97}
         """
         from graphdsm.evaluation.study import study
 
@@ -136,7 +265,26 @@ class WordMethods(BaseNetwork):
         ranks: Sequence[tuple[int, int]] = ((1, 10), (40, 50)),
         lang: str | None = None,
     ) -> list[ZoneEntry]:
-        """A word's neighbours within each zone of ranks, in the given layers or in one layer of each modality."""
+        """A word's neighbours in several layers, by zone of ranks.
+
+        Args:
+            word: The word.
+            layers: The layers. By default one of each modality.
+            ranks: Each zone's first and last rank, counted from 1.
+            lang: The word's language. By default the network's own.
+
+        Returns:
+            Each neighbour's ``zone``, ``layer``, ``rank`` and ``word``, and whether it is ``shared`` by another layer.
+
+        Raises:
+            UnknownWordError: The word is not in the network.
+            InputError: There is no such layer, or a zone is not two ranks in order.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> [(entry.layer, entry.word) for entry in net.zones("dog", ranks=[(1, 2)]) if not entry.shared]
+            [('text', 'horse'), ('visual', 'wolf')]
+        """
         from graphdsm.analysis.zones import zones
 
         return zones(self, word, layers, ranks, lang)

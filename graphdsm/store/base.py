@@ -70,21 +70,73 @@ class BaseNetwork:
         self.close()
 
     def close(self) -> None:
-        """Release the connection to a database."""
+        """Let go of the connection to a database, or of a folder's files and what was read from them.
+
+        Examples:
+            >>> graphdsm.demo.toy().save("toy.dsm")
+            >>> net = graphdsm.open("toy.dsm")
+            >>> net.close()
+        """
         self.store.close()
 
     def layer_infos(self, layers: Names = None) -> list[LayerInfo]:
-        """The named layers, each once; all of them for None."""
+        """Describe some layers.
+
+        Args:
+            layers: A layer or several. By default all.
+
+        Returns:
+            For each layer, once: its ``name``, ``modality``, ``depth``, number of ``edges`` and ``settings``.
+
+        Raises:
+            InputError: There is no such layer.
+
+        Examples:
+            >>> [(layer.name, layer.modality) for layer in graphdsm.demo.toy().layer_infos()]
+            [('text', 'text'), ('visual', 'visual'), ('fused', 'crossmodal')]
+        """
         names = self.layers if layers is None else [layers] if isinstance(layers, str) else layers
         return list({info.name: info for info in map(self.manifest.layer, names)}.values())
 
     def space(self, layer: str | None = None, ids: np.ndarray | None = None) -> Space:
-        """What scores a layer's pairs, over at least the given node ids."""
+        """What scores a layer's pairs, by node id.
+
+        Args:
+            layer: The layer. By default the network's default layer.
+            ids: Sorted ids of the only nodes that you will score, which may spare reading the others. By default all.
+
+        Returns:
+            A ``Space`` that knows at least those of the nodes that the layer does.
+
+        Raises:
+            InputError: There is no such layer, or it gives no scores.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> ids = net.nodes.find_words(["dog", "cat"], "en")
+            >>> round(net.space("text").scores(ids[:1], ids[None, 1:]).item(), 2)
+            0.96
+        """
         return read_space(self.store, layer, ids)
 
     @reads
     def vectors(self, layer: str | None = None) -> tuple[list[str], Any]:
-        """The nodes that a layer knows and their vectors: dense of unit length, or sparse for ``context``."""
+        """A layer's vectors, as scikit-learn takes them.
+
+        Args:
+            layer: The layer. By default the network's default layer.
+
+        Returns:
+            The nodes that the layer knows, and a copy of their rows: dense of unit length, or sparse for ``context``.
+
+        Raises:
+            InputError: There is no such layer, or it has no vectors.
+
+        Examples:
+            >>> words, vectors = graphdsm.demo.toy().vectors("text")
+            >>> words[:2], vectors.shape
+            (['apple', 'bus'], (8, 4))
+        """
         info = self.manifest.layer(layer)
         having = [name for name, other in self.manifest.layers.items() if other.space in ("cosine", "sparse-cosine")]
         if info.name not in having:
@@ -94,7 +146,22 @@ class BaseNetwork:
         return [keys[id] for id in ids], vectors.copy() if hasattr(vectors, "nnz") else np.array(vectors)
 
     def add_nodes(self, nodes: Mapping[Node, Mapping[str, Any]], removing: Iterable[Node] = ()) -> None:
-        """Add nodes with their properties. Ids change, so look them up afterwards with ``nodes.find``."""
+        """Add nodes. Ids change, so look them up afterwards with ``nodes.find``.
+
+        Args:
+            nodes: Each node's properties. A node that is there already keeps those that it has.
+            removing: Nodes to take out.
+
+        Raises:
+            InputError: A layer still uses a node that would be removed.
+
+        Examples:
+            >>> from graphdsm.core.nodes import Node
+            >>> net = graphdsm.demo.toy()
+            >>> net.add_nodes({Node("word", "fox", "en"): {"frequency": 3}})
+            >>> len(net.nodes)
+            9
+        """
         self.store = changes.with_nodes(self._own(), nodes, removing)
 
     def add_layer(
@@ -107,23 +174,98 @@ class BaseNetwork:
         parts: Sequence[str] = (),
         settings: Mapping[str, Any] | None = None,
     ) -> None:
-        """Add a layer's edges and, if it scores pairs, its space. A network's first layer is its default."""
+        """Add a layer from node ids. A network's first layer is its default.
+
+        Args:
+            name: The layer's name.
+            modality: What it is made from, such as ``text`` or ``visual``.
+            depth: The most neighbours that a node has in it.
+            edges: Its edges.
+            space: What scores its pairs, if anything does.
+            parts: The layers that it fuses.
+            settings: Plain data to record with it.
+
+        Raises:
+            InputError: The name is taken or not valid, or an id is not a node's.
+
+        Examples:
+            >>> from graphdsm.core.edges import Edges
+            >>> net = graphdsm.demo.toy()
+            >>> horse, apple = net.nodes.find_words(["horse", "apple"], "en")
+            >>> net.add_layer("eats", "association", 1, Edges.of([horse], [apple], weight=[1.0], rank=[1]))
+            >>> net.neighbors("horse", "eats", n=1)[0].word
+            'apple'
+        """
         self.store = changes.with_layer(self._own(), name, modality, depth, edges, space, parts, settings)
 
     def remove_layer(self, name: str) -> None:
-        """Remove a layer, if there is one of that name."""
+        """Remove a layer, if there is one of that name.
+
+        Args:
+            name: The layer.
+
+        Raises:
+            InputError: Another layer takes its scores from it.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.remove_layer("fused")
+            >>> net.layers
+            ['text', 'visual']
+        """
         self.store = changes.without_layer(self._own(), name)
 
     def attach(self, name: str, bundle: Bundle) -> None:
-        """Keep a bundle with the network, in place of any of that name."""
+        """Keep data with the network, in place of any of that name.
+
+        Args:
+            name: What ``store.attachment`` will find it by.
+            bundle: Named numeric arrays, sparse matrices, bytes or plain JSON data.
+
+        Raises:
+            TypeError: A value is of another kind.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.attach("notes", {"checked": ["dog", "cat"]})
+            >>> net.store.attachment("notes")["checked"]
+            ['dog', 'cat']
+        """
         self.store = changes.with_attachment(self._own(), name, bundle)
 
     def revise(self, **fields: Any) -> None:
-        """Set fields of the manifest, such as ``default_layer``, ``lang`` or ``report``."""
+        """Set fields of the manifest. Those that you leave out stay as they are.
+
+        Args:
+            **fields: Such as ``default_layer``, ``lang`` or ``report``.
+
+        Raises:
+            TypeError: There is no such field.
+
+        Examples:
+            >>> net = graphdsm.demo.toy()
+            >>> net.revise(default_layer="visual")
+            >>> net.neighbors("dog", n=1)[0].word
+            'wolf'
+        """
         self.store = changes.revised(self._own(), {}, **fields)
 
     def save(self, path: Location, force: bool = False) -> None:
-        """Write the network to a folder. An existing network is replaced only with ``force``."""
+        """Write the network to a folder, whole or not at all.
+
+        Args:
+            path: The folder.
+            force: Replace a network that is there. A folder that holds anything else is never replaced.
+
+        Raises:
+            StorageError: The folder is taken, cannot be written, or is locked by another process.
+            InputError: The path is a URI.
+
+        Examples:
+            >>> graphdsm.demo.toy().save("toy.dsm")
+            >>> len(graphdsm.open("toy.dsm").nodes)
+            8
+        """
         with folder.writing(_folder(path), force=force) as save:
             self._save(save)
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.server"]
+pytest_plugins = ["tests.server", "tests.examples"]
 
 
 @pytest.fixture(autouse=True, scope="module")

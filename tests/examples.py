@@ -1,0 +1,41 @@
+"""What the examples in docstrings run with: ``graphdsm`` and ``np`` imported, and an empty working folder.
+
+An example gets a network from ``graphdsm.demo.toy()``. One that talks to Neo4j gets a real, empty server.
+"""
+
+import re
+
+import numpy as np
+import pytest
+
+import graphdsm
+from tests.server import prepare_home
+
+FIXTURES = {
+    r"demo\.(network|folder|files|is_built)\(": "in_demo_home",
+    r"\b(start|stop|status|environment)\(": "local_home",
+    r"to_neo4j\(|run_query\(|write_properties\(|database\.": "neo4j_uri",
+}
+"""An example gets the fixture of the first pattern that it matches."""
+
+
+@pytest.fixture(autouse=True)
+def example_surroundings(request):
+    if not isinstance(request.node, pytest.DoctestItem):
+        return
+    request.getfixturevalue("doctest_namespace").update(graphdsm=graphdsm, np=np)
+    request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
+    source = "".join(example.source for example in request.node.dtest.examples)
+    if needed := [fixture for pattern, fixture in FIXTURES.items() if re.search(pattern, source)]:
+        request.getfixturevalue(needed[0])
+
+
+@pytest.fixture(scope="session")
+def demo_home(tmp_path_factory):
+    """The environment of a GRAPHDSM_HOME in which all tests share one demo network."""
+    return prepare_home(tmp_path_factory.mktemp("demo"))
+
+
+@pytest.fixture
+def in_demo_home(demo_home, monkeypatch):
+    monkeypatch.setenv("GRAPHDSM_HOME", demo_home["GRAPHDSM_HOME"])
