@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +12,12 @@ from typing import Any
 
 import xxhash
 
+from graphdsm._runtime.devices import best_device
 from graphdsm.errors import InputError, StorageError, require
 
 _WEIGHTS = "model*.safetensors"
 _SETTINGS = ["*.json", "vocab.txt", "merges.txt", "*.model"]
+_WEIGHTLESS_MODULES = (".Pooling", ".Normalize", ".Dropout")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,16 @@ class Checkpoint:
     name: str
     folder: Path
 
-    def settings(self, file: str) -> dict[str, Any]:
+    @property
+    def short_name(self) -> str:
+        """The repository's or the folder's own name. A hub's cache keeps it two levels above the files."""
+        return self.folder.parents[1].name if self._is_snapshot else self.folder.name
+
+    @property
+    def _is_snapshot(self) -> bool:
+        return self.folder.parent.name == "snapshots"
+
+    def settings(self, file: str) -> Any:
         """One of the model's JSON files; empty if it has no such file."""
         path = self.folder / file
         try:
@@ -33,10 +44,40 @@ class Checkpoint:
         except ValueError as error:
             raise InputError(f"{path} is not valid JSON. Download the model again.") from error
 
-    def fingerprint(self) -> str:
-        """A checksum of the weights and of the settings that act on pictures."""
+    def modules(self) -> list[tuple[str, str]]:
+        """The class and subfolder of each step of a sentence-transformers model; none for any other model."""
+        try:
+            return [(str(module["type"]), str(module["path"])) for module in self.settings("modules.json")]
+        except (KeyError, TypeError) as error:
+            raise InputError(f"The modules.json of {self.name} is damaged. Download the model again.") from error
+
+    def module_files(self) -> list[Path]:
+        """The settings and weights of the steps after the transformer. A hub's model gets those that it lacks."""
+        files = [self.folder / "modules.json"]
+        for kind, subfolder in self.modules():
+            if not kind.startswith("sentence_transformers."):
+                raise InputError(f"The model {self.name} needs custom code, {kind}. Choose another model.")
+            if not subfolder:
+                continue
+            files += (self.folder / subfolder).glob("config.json")
+            if not kind.endswith(_WEIGHTLESS_MODULES):
+                files.append(self._module_weights(subfolder))
+        return files
+
+    def _module_weights(self, subfolder: str) -> Path:
+        weights = self.folder / subfolder / "model.safetensors"
+        if not weights.exists() and self._is_snapshot and not Path(self.name).expanduser().is_dir():
+            with _fetching(self.name) as hub:
+                pattern = f"{subfolder}/{weights.name}"
+                hub.snapshot_download(self.name, revision=self.folder.name, allow_patterns=[pattern])
+        if not weights.exists():
+            raise _needs_safetensors(self.name, f"{subfolder}/{weights.name}")
+        return weights
+
+    def fingerprint(self, more: Iterable[Path] = ()) -> str:
+        """A checksum of the transformer's weights and settings, and of any more files. Stored encoders hold it."""
         digest = xxhash.xxh3_64()
-        for path in sorted([*self.folder.glob(_WEIGHTS), *self.folder.glob("*config.json")]):
+        for path in [*sorted([*self.folder.glob(_WEIGHTS), *self.folder.glob("*config.json")]), *more]:
             with path.open("rb") as file:
                 while block := file.read(1 << 20):
                     digest.update(block)
@@ -44,24 +85,44 @@ class Checkpoint:
 
     def load(self, kind: str, **options: Any) -> Any:
         """What the ``transformers`` class of that name reads from the folder."""
+        with self._loading() as transformers:
+            return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
+
+    def model(self, kind: str = "AutoModel", **overrides: Any) -> Any:
+        """The network, by default without its task head, in float32 on the CPU. ``overrides`` replace settings."""
+        torch = require("torch", "neural")
+        model, report = self.load(
+            kind, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **overrides
+        )
+        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+            raise InputError(f"The model {self.name} lacks weights such as {missing[0]}. Choose a complete model.")
+        return model.eval().requires_grad_(False)
+
+    def sentence_model(self) -> Any:
+        """The ``SentenceTransformer`` with all its modules, in float32 on the best device."""
+        torch, library = require("torch", "neural"), require("sentence_transformers", "neural")
+        self.module_files()  # Without a module's safetensors, the library would turn to pickled weights.
+        with self._loading():
+            return library.SentenceTransformer(
+                str(self.folder),
+                device=best_device(),
+                trust_remote_code=False,
+                local_files_only=True,
+                model_kwargs={"use_safetensors": True, "dtype": torch.float32},
+            )
+
+    @contextmanager
+    def _loading(self) -> Iterator[Any]:
         transformers = require("transformers", "neural")
         try:
             with _quiet(transformers.logging):
-                return getattr(transformers, kind).from_pretrained(self.folder, trust_remote_code=False, **options)
+                yield transformers
         except Exception as error:  # transformers, tokenizers and safetensors share no narrower base
             cause = str(error).strip().partition("\n")[0].rstrip(".")
             raise InputError(
                 f"The model {self.name} cannot be loaded ({cause}). "
                 "Download it again, or choose one that transformers reads without custom code."
             ) from error
-
-    def model(self) -> Any:
-        """The network without its task head, in float32 on the CPU."""
-        torch = require("torch", "neural")
-        model, report = self.load("AutoModel", use_safetensors=True, dtype=torch.float32, output_loading_info=True)
-        if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-            raise InputError(f"The model {self.name} lacks weights such as {missing[0]}. Choose a complete model.")
-        return model.eval().requires_grad_(False)
 
 
 def find_checkpoint(name: str) -> Checkpoint:
@@ -70,10 +131,7 @@ def find_checkpoint(name: str) -> Checkpoint:
     if not folder.is_dir():
         folder = _download(name)
     if not any(folder.glob(_WEIGHTS)) or not (folder / "config.json").exists():
-        raise InputError(
-            f"The model {name} needs both config.json and model.safetensors. Other weight formats can run code and "
-            "are not read: choose another model, or convert this one with its save_pretrained method."
-        )
+        raise _needs_safetensors(name, "both config.json and model.safetensors")
     return Checkpoint(name, folder.resolve())
 
 
@@ -83,15 +141,33 @@ def lasting_name(name: str) -> str:
     return str(folder.resolve()) if folder.is_dir() else name
 
 
+def _needs_safetensors(name: str, files: str) -> InputError:
+    return InputError(
+        f"The model {name} needs {files}. Other weight formats can run code and are not read: "
+        "choose another model, or convert this one with its save_pretrained method."
+    )
+
+
 def _download(name: str) -> Path:
-    """The weights come last, so a copy that has them is whole and needs no connection."""
-    hub = require("huggingface_hub", "neural")
-    try:
+    with _fetching(name) as hub:
         weights = hub.try_to_load_from_cache(name, "model.safetensors")
-        if isinstance(weights, str) and any(Path(weights).parent.glob("*_config.json")):
+        if isinstance(weights, str) and _has_input_settings(Checkpoint(name, Path(weights).parent)):
             return Path(weights).parent
+        # The weights come last, so a copy that has them is whole and needs no connection.
         hub.snapshot_download(name, allow_patterns=_SETTINGS)
         return Path(hub.snapshot_download(name, allow_patterns=[_WEIGHTS]))
+
+
+def _has_input_settings(copy: Checkpoint) -> bool:
+    """Another program may have fetched the weights alone. timm keeps a model's input settings in config.json."""
+    return any(copy.folder.glob("*_config.json")) or "pretrained_cfg" in copy.settings("config.json")
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[Any]:
+    hub = require("huggingface_hub", "neural")
+    try:
+        yield hub
     except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EACCES, errno.EROFS):
             raise StorageError(f"The model {name} cannot be saved: {error}. Set HF_HOME to another folder.") from error

@@ -201,12 +201,12 @@ class EncoderSource:
     """A pretrained text encoder's vector for each word of the network. It brings no words of its own."""
 
     def __init__(self, model: str) -> None:
-        from graphdsm.features.encoders import encode_texts
+        from graphdsm.features.text.pretrained import TextEncoder
 
-        encode_texts(["a"], model)  # A wrong name or a missing extra shows now, before the long work.
-        self.model, self.encode = model, encode_texts
+        self.encoder = TextEncoder.of(model)
+        self.encoder.transform(["a"])  # A wrong kind of model or a missing extra shows now, before the long work.
         self.words: list[str] = []
-        self.report = {"model": model}
+        self.report = {"model": model, "recipe": self.encoder.recipe, "prefix": self.encoder.prefix}
 
     def features(self, net: BaseNetwork, workers: Workers) -> Iterator[Features]:
-        yield Features("pretrained", "text", Cosine(net.nodes.ids(), self.encode(net.nodes.names, self.model)))
+        yield Features("pretrained", "text", Cosine(net.nodes.ids(), self.encoder.transform(net.nodes.names)))

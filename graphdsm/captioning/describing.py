@@ -41,9 +41,36 @@ def describe(
 ) -> list[Description]:
     """Caption pictures and videos, or folders and archives of them.
 
-    ``source`` is a captioner's folder, or an aligned network, which needs no torch. With ``verify``, ``beam``
-    candidates are checked against the picture's neighbourhood in ``network`` (default: among the source's own
-    pictures) and against ``knowledge``. ``write`` adds the captions to ``network``, or to the source if that is one.
+    Args:
+        source: A captioner's folder, which writes new captions, or an aligned network, which gives the most central
+            caption of the nearest pictures and needs no training.
+        pictures: One path or several. A damaged picture is skipped with a warning.
+        lang: The captions' language. By default English or the network's own, and else the source's first.
+        network: Where each picture's neighbourhood is sought. By default among the source's own pictures.
+        knowledge: A file of triples, a WordNet folder or "wordnet", against which captions are also checked.
+        verify: Re-rank the candidates by their words' support, and list the unsupported words.
+        beam: How many candidates to weigh for each picture.
+        write: Add the captions to ``network``, or else to the source if that is a network.
+
+    Returns:
+        A ``Description`` for each readable picture: image, text, lang, score and unsupported.
+
+    Raises:
+        InputError: A path does not exist, no picture can be read, the source lacks ``lang``, or options conflict.
+        StorageError: The source or the network cannot be read, or cannot be written.
+
+    Examples:
+        >>> import tempfile, graphdsm
+        >>> from PIL import Image
+        >>> folder = tempfile.TemporaryDirectory()
+        >>> colours = ["red", "green", "blue", "yellow", "black", "orange"]
+        >>> for colour in colours:
+        ...     Image.new("RGB", (32, 32), colour).save(f"{folder.name}/{colour}.png")
+        >>> documents = [(f"{colour}.png", "en", f"A {colour} square.") for colour in colours]
+        >>> net = graphdsm.align(documents, folder.name)
+        >>> describe(net, f"{folder.name}/blue.png")[0].text
+        'A blue square.'
+        >>> folder.cleanup()
     """
     paths = [pictures] if isinstance(pictures, str | os.PathLike) else list(pictures)
     trained = not isinstance(source, BaseNetwork) and folders.kind_of(source) == folders.CAPTIONER
@@ -74,15 +101,15 @@ def describe(
         for name in seen.featureless:
             warnings.warn(f"The encoder finds nothing in {name}, so its caption is a guess.", stacklevel=2)
         if verify and other is not None:
-            proposals = _seen_in(other, proposals, paths)
-        descriptions = _chosen(proposals, verify, knowledge)
+            proposals = _with_neighbourhoods_in(other, proposals, paths)
+        descriptions = _best_descriptions(proposals, verify, knowledge)
         if write:
             captions = {description.image: description.text for description in descriptions}
             add_captions(other or own, proposals.lang, captions, dict(zip(seen.names, seen.thumbnails)))
     return descriptions
 
 
-def _seen_in(net: BaseNetwork, proposals: Proposals, paths: Sequence[Location]) -> Proposals:
+def _with_neighbourhoods_in(net: BaseNetwork, proposals: Proposals, paths: Sequence[Location]) -> Proposals:
     """The same candidates, with the pictures' neighbourhoods in another network."""
     lang = proposals.lang
     if lang not in net.nodes.languages:
@@ -97,7 +124,7 @@ def _seen_in(net: BaseNetwork, proposals: Proposals, paths: Sequence[Location]) 
     return proposals._replace(neighbourhoods=wide)
 
 
-def _chosen(proposals: Proposals, verify: bool, source: Location | None) -> list[Description]:
+def _best_descriptions(proposals: Proposals, verify: bool, source: Location | None) -> list[Description]:
     knowledge = None
     if source is not None:
         words = {word for beam in proposals.candidates for candidate in beam for word in candidate.words}

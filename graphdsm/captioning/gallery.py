@@ -1,4 +1,4 @@
-"""Known pictures and the words that describe them: the part of a network in which a new picture has neighbours."""
+"""Known pictures and the words that describe them: where a new picture has its neighbours."""
 
 from __future__ import annotations
 

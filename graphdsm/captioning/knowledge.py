@@ -61,7 +61,8 @@ def read_knowledge(source: Location, words: Set[str], lang: str) -> Knowledge:
     if path.is_dir() or path.name in ("data.noun", "index.noun") or (source == "wordnet" and not path.exists()):
         if lang.partition("-")[0] != "en":
             raise InputError(f"WordNet is English, and cannot check captions in {lang!r}. Give ConceptNet's CSV file.")
-        triples = _wordnet_triples(path if path.is_dir() else path.parent if path.exists() else None, words)
+        folder = path.parent if path.is_file() else path
+        triples = _wordnet_triples(folder if path.exists() else None, words)
     else:
         triples = progress(read_triples(path, lang), "Knowledge", unit=" facts")
     knowledge = Knowledge.of(triples, words, lang)

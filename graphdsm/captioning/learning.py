@@ -17,6 +17,8 @@ from graphdsm.core.bundle import Bundle, digest
 from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError, StorageError, require
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
+from graphdsm.features.pictures.backbones import FIRST_RECIPE
+from graphdsm.features.pictures.pretrained import PretrainedEncoder
 from graphdsm.features.text.documents import rows_by_language
 from graphdsm.features.text.multilingual import MARGIN, Parallel, as_parallel, learn_word_space
 from graphdsm.loaders import Document
@@ -39,10 +41,46 @@ def train_captioner(
     report: Callable[[str], None] = lambda message: None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Train one captioner for all the documents' languages, save it in the folder ``model``, and give its record.
+    """Train one captioner for all the documents' languages. The same call resumes an interrupted run.
 
-    The same call resumes an interrupted run. ``force`` replaces a finished model, which stays usable until the new one
-    is complete. ``report`` receives a line for each epoch. ``settings`` are those of ``models.training.Settings``.
+    Args:
+        model: The folder to save it in.
+        documents: The training captions: a file, a frame, or rows of image, lang and text.
+        validation: Captions of other pictures, which say when to stop.
+        images: A folder, zip or tar with the pictures and videos of both.
+        parallel: Translations, which improve the first word vectors: a file, a frame, or rows by language code.
+        image_encoder: A pretrained model's Hugging Face name or folder, or "sift", which needs no download.
+        force: Replace a finished model. It stays usable until the new one is complete.
+        report: Is called with a line of text after each epoch.
+        **settings: Any of ``width`` (of a word vector, 256), ``hidden`` (the LSTM's units, 512), ``dropout`` (0.3),
+            ``epochs`` (at most, 10), ``patience`` (epochs with no gain, 2), ``batch_size`` (96), ``learning_rate``
+            (0.002), ``weight_decay`` (0.1), ``smoothing`` (of the labels, 0.1) and ``seed`` (0).
+
+    Returns:
+        The record of the run: "captions" (how many in each language), "device", "epochs", "best_epoch" and
+        "validation_loss".
+
+    Raises:
+        InputError: The captions have fewer than two readable pictures, no validation caption is in their languages,
+            or the folder holds an interrupted run with other data or settings.
+        StorageError: The folder holds a finished model and ``force`` is not given, or it cannot be written.
+        GraphDSMError: torch is not installed.
+
+    Examples:
+        >>> import tempfile, graphdsm
+        >>> from PIL import Image
+        >>> folder = tempfile.TemporaryDirectory()
+        >>> colours = ["red", "green", "blue", "yellow", "black", "orange"]
+        >>> for colour in colours:
+        ...     Image.new("RGB", (32, 32), colour).save(f"{folder.name}/{colour}.png")
+        >>> documents = [(f"{colour}.png", "en", f"A {colour} square.") for colour in colours]
+        >>> model, small = f"{folder.name}/model", {"width": 16, "hidden": 16, "epochs": 1}
+        >>> record = train_captioner(model, documents[:4], documents[4:], folder.name, image_encoder="sift", **small)
+        >>> record["captions"], record["epochs"]
+        ({'en': 4}, 1)
+        >>> [description.lang for description in graphdsm.describe(model, f"{folder.name}/red.png")]
+        ['en']
+        >>> folder.cleanup()
     """
     require("torch", "neural")
     require("safetensors", "neural")
@@ -61,6 +99,8 @@ def train_captioner(
                 "Repeat that command to resume it, or start afresh with --force."
             )
         encoder = picture_encoder(image_encoder, regions=image_encoder.lower() != "sift")
+        if resuming and isinstance(encoder, PretrainedEncoder):
+            encoder.recipe = header["checkpoint"].get("recipe", FIRST_RECIPE)
         train, held_out = _read(*splits, images, encoder)
         languages = {lang: train.texts[places] for lang, places in _languages(train).items()}
         vocabularies = {lang: Vocabulary.learn(texts.raw, texts.tokens) for lang, texts in languages.items()}
@@ -74,10 +114,11 @@ def train_captioner(
         while not training.finished:
             training.run_epoch()
             checkpoint = {"state.safetensors": pack(training.state()), "best.safetensors": pack(training.best)}
-            save(header | {"checkpoint": {"run": run, "losses": training.losses}}, bundles | {"checkpoint": checkpoint})
+            so_far = {"run": run, "losses": training.losses, "recipe": getattr(encoder, "recipe", None)}
+            save(header | {"checkpoint": so_far}, bundles | {"checkpoint": checkpoint})
             report(f"Epoch {len(training.losses)}: validation loss {training.losses[-1]:.3f}")
 
-        training.decoder.load_state_dict(training.best)
+        training.decoder.load_weights(training.best)
         header, bundles = Captioner(encoder, training.decoder, vocabularies, _galleries(train)).contents()
         record = {
             "captions": {lang: len(texts) for lang, texts in languages.items()},

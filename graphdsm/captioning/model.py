@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import safetensors
@@ -17,7 +17,7 @@ from graphdsm.captioning.gallery import Gallery
 from graphdsm.core.bundle import Bundle
 from graphdsm.errors import InputError, StorageError
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures, restore_encoder
-from graphdsm.models.captioner import Decoder, Shape, beam_search, picture_rows
+from graphdsm.models.captioner import Decoder, DecoderShape, beam_search, picture_rows
 from graphdsm.models.vocabulary import Vocabulary
 from graphdsm.store import folder as folders
 
@@ -40,14 +40,14 @@ class Captioner:
             raise InputError(f"The training of {path} was interrupted. Run the same train-captioner command again.")
         try:
             with torch.device("meta"):
-                decoder = Decoder(Shape(**header["shape"]))
-            decoder.load_state_dict(unpack(bundles["decoder"]["weights.safetensors"]), assign=True)
+                decoder = Decoder(DecoderShape.from_json(header["shape"]))
+            decoder.load_weights(unpack(bundles["decoder"]["weights.safetensors"]), assign=True)
             parts = {lang: bundles[f"language.{lang}"] for lang in header["languages"]}
             vectors = bundles["pictures"]["vectors"]
             return cls(
                 restore_encoder(bundles["encoder"], regions=decoder.shape.regions > 0),
                 decoder.to(best_device()),
-                {lang: Vocabulary(**part["vocabulary"]) for lang, part in parts.items()},
+                {lang: Vocabulary.from_json(part["vocabulary"]) for lang, part in parts.items()},
                 {lang: Gallery(vectors, part["words"], part["shares"]) for lang, part in parts.items()},
             )
         except (KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
@@ -57,13 +57,13 @@ class Captioner:
         """The folder's header and bundles."""
         bundles: dict[str, Bundle] = {
             "encoder": self.encoder.to_bundle(),
-            "decoder": {"weights.safetensors": pack(self.decoder.state_dict())},
+            "decoder": {"weights.safetensors": pack(self.decoder.saved_weights())},
         }
         for lang, gallery in self.galleries.items():
-            vocabulary = asdict(self.vocabularies[lang])
+            vocabulary = self.vocabularies[lang].to_json()
             bundles[f"language.{lang}"] = {"vocabulary": vocabulary, "words": gallery.words, "shares": gallery.shares}
             bundles["pictures"] = {"vectors": gallery.vectors}
-        return {"languages": list(self.vocabularies), "shape": asdict(self.decoder.shape)}, bundles
+        return {"languages": list(self.vocabularies), "shape": self.decoder.shape.to_json()}, bundles
 
     def candidates(self, features: PictureFeatures, lang: str, beam: int) -> list[list[tuple[list[str], float]]]:
         """Each picture's beam: captions as words with their scores, best first."""

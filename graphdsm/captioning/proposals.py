@@ -79,7 +79,7 @@ def aligned_languages(net: BaseNetwork) -> list[str]:
     return list(Index(net).aligner.words_) if MODEL in net.manifest.attachments else []
 
 
-class _Sources(dict[str, Callable[[], bytes]]):
+class _PicturesByPath(dict[str, Callable[[], bytes]]):
     """Pictures from several places: how to read each one, by its path."""
 
     def read(self, name: str) -> bytes:
@@ -88,7 +88,7 @@ class _Sources(dict[str, Callable[[], bytes]]):
 
 def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatures:
     """The features of files, and of all that folders and archives hold. Damaged pictures are skipped."""
-    sources = _Sources()
+    sources = _PicturesByPath()
     with ExitStack() as stack:
         for given in (os.fspath(path) for path in paths):
             if not (path := Path(given).expanduser()).exists():
@@ -102,6 +102,8 @@ def _encode(encoder: PictureEncoder, paths: Sequence[Location]) -> PictureFeatur
 
 
 def _language(asked: str | None, known: Sequence[str], default: str) -> str:
-    if not (lang := match_language(asked, known) if asked else default if default in known else known[0]):
+    if not asked:
+        return default if default in known else known[0]
+    if not (lang := match_language(asked, known)):
         raise InputError(f"There are no captions in {asked!r} to go by. Choose --lang among: {', '.join(known)}.")
     return lang

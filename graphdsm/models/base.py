@@ -1,77 +1,19 @@
-"""What the estimators share: one way to be saved, and the interface of a shared space."""
+"""The interface of a shared space of texts and pictures, and the array helpers that the estimators share."""
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
 
-from graphdsm.core.bundle import Bundle
-from graphdsm.errors import InputError, StorageError
+from graphdsm.errors import InputError
+from graphdsm.models.saving import Model
 
 Matrix = Any
 """Rows of features: a dense or a sparse array."""
 
 MIN_PICTURES = 6
-
-
-class Model(BaseEstimator):
-    """A scikit-learn estimator that becomes a Bundle of arrays and JSON, and so needs no pickle."""
-
-    _kinds: ClassVar[dict[str, type[Model]]] = {}
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options)
-        Model._kinds[cls.__name__] = cls
-
-    def to_bundle(self) -> Bundle:
-        """The parameters and everything fitted, nested models included."""
-        arrays: dict[str, Any] = {}
-        return {"model": _describe(self, arrays), **arrays}
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> Self:
-        """The model that ``to_bundle`` saved. Only graphdsm's own classes are ever made."""
-        try:
-            model = _restore(bundle["model"], bundle)
-        except (KeyError, TypeError, ValueError) as error:
-            raise StorageError(f"The saved model is damaged or newer than this graphdsm ({error}).") from error
-        if not isinstance(model, cls):
-            raise StorageError(f"The saved model is a {type(model).__name__}, not a {cls.__name__}.")
-        return model
-
-
-def _describe(value: Any, arrays: dict[str, Any]) -> Any:
-    """JSON for a value, in which every object has one key that says what it holds."""
-    if isinstance(value, Model):
-        state = {name: item for name, item in vars(value).items() if not name.startswith("_")}
-        return {type(value).__name__: _describe(state, arrays)}
-    if isinstance(value, np.ndarray) or sparse.issparse(value):
-        name = f"array{len(arrays)}"
-        arrays[name] = np.ascontiguousarray(value) if isinstance(value, np.ndarray) else sparse.csr_array(value)
-        return {"array": name}
-    if isinstance(value, dict):
-        return {"dict": [[name, _describe(item, arrays)] for name, item in value.items()]}
-    if isinstance(value, list | tuple):
-        return [_describe(item, arrays) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _restore(value: Any, bundle: Bundle) -> Any:
-    if isinstance(value, list):
-        return [_restore(item, bundle) for item in value]
-    if not isinstance(value, dict):
-        return value
-    [(kind, content)] = value.items()
-    if kind == "array":
-        return bundle[content]
-    if kind == "dict":
-        return {name: _restore(item, bundle) for name, item in content}
-    model = object.__new__(Model._kinds[kind])
-    model.__dict__.update(_restore(content, bundle))
-    return model
 
 
 class SharedSpace(Model):
@@ -80,10 +22,28 @@ class SharedSpace(Model):
     _takes_sparse = False
 
     def fit(self, texts: Matrix, pictures: Matrix, owners: Any = None, labels: Any = None) -> Self:
-        """Learn from feature rows. Text ``i`` goes with picture ``owners[i]``; by default, with picture ``i``.
+        """Learn from feature rows: dense or sparse arrays, or frames of numbers.
 
-        ``labels`` holds a class for each text. Only the supervised space learns from it; the kernel methods use it
-        to choose their settings.
+        Args:
+            texts: A row for each text.
+            pictures: A row for each picture.
+            owners: For each text, the row of its picture. By default text ``i`` goes with picture ``i``.
+            labels: A class for each text. Only the supervised space learns from it; the kernel methods use it to
+                choose their settings.
+
+        Returns:
+            This space, fitted.
+
+        Raises:
+            InputError: A value is not finite, texts and owners differ in number, or there are under 6 pictures.
+
+        Examples:
+            >>> from graphdsm.models.contrastive import ContrastiveSpace
+            >>> texts, pictures = np.eye(6).repeat(2, axis=0), np.eye(6)
+            >>> space = ContrastiveSpace().fit(texts, pictures, owners=np.arange(6).repeat(2))
+            >>> scores = space.transform_texts(texts[:4]) @ space.transform_pictures(pictures).T
+            >>> scores.argmax(axis=1).tolist()
+            [0, 0, 1, 1]
         """
         texts, pictures = as_rows(texts, self._takes_sparse), as_rows(pictures, self._takes_sparse)
         count = texts.shape[0]
@@ -93,22 +53,42 @@ class SharedSpace(Model):
             raise InputError(f"There are {count} texts for {len(owners)} pictures. Give one picture for each text.")
         used, owners = np.unique(owners, return_inverse=True)
         require_pictures(len(used))
-        self._fit(texts, pictures[used], owners, labels)
+        self._fit(texts, pictures[used], owners, None if labels is None else list(labels))
         return self
 
     def _fit(self, texts: Matrix, pictures: Matrix, owners: np.ndarray, labels: Any) -> None:
         raise NotImplementedError
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
-        """The vectors of texts, new ones included."""
+        """The vectors of texts, new ones included. ``fit`` has an example.
+
+        Args:
+            texts: Rows with the columns that ``fit`` had.
+
+        Returns:
+            A vector for each row.
+
+        Raises:
+            InputError: A value is not finite.
+        """
         raise NotImplementedError
 
     def transform_pictures(self, pictures: Matrix) -> np.ndarray:
-        """The vectors of pictures, new ones included."""
+        """The vectors of pictures, new ones included. ``fit`` has an example.
+
+        Args:
+            pictures: Rows with the columns that ``fit`` had.
+
+        Returns:
+            A vector for each row.
+
+        Raises:
+            InputError: A value is not finite.
+        """
         raise NotImplementedError
 
     def transform(self, texts: Matrix, pictures: Matrix) -> tuple[np.ndarray, np.ndarray]:
-        """Both at once."""
+        """``transform_texts`` and ``transform_pictures`` at once."""
         return self.transform_texts(texts), self.transform_pictures(pictures)
 
 
@@ -127,7 +107,10 @@ def as_rows(features: Matrix, keep_sparse: bool = False) -> Matrix:
         rows = sparse.csr_array(features, dtype=np.float32)
         rows = rows if keep_sparse else rows.toarray()
     else:
-        rows = np.asarray(features, np.float32)
+        try:
+            rows = np.asarray(features, np.float32)
+        except (TypeError, ValueError) as error:
+            raise InputError("Features must be a table of numbers. Leave out columns of text, and gaps.") from error
     if rows.ndim != 2 or not np.isfinite(rows.data if sparse.issparse(rows) else rows).all():
         raise InputError("Features must be a table of finite numbers, one row an item. Remove the rows with gaps.")
     return rows

@@ -11,6 +11,7 @@ from sklearn.cluster import KMeans
 
 from graphdsm.models.base import Matrix, SharedSpace, unit
 from graphdsm.models.kcca import KernelCCA
+from graphdsm.models.saving import SavedForm
 
 _SAMPLE = 10_000
 
@@ -19,10 +20,31 @@ class CentroidSpace(SharedSpace):
     """Kernel CCA, then k-means in each correlated space, then every point drawn towards the centroids near it.
 
     A point x becomes x + pull * sum_k p_k m_k, scaled to length 1, with p = softmax(sharpness * cos(x, m_k)).
-    ``sharpness=None`` gives the nearest centroid alone. ``n_clusters`` should be about the number of classes: by
-    default it is the number of distinct labels, or 10 without labels. The space is meant for finding items of the
-    same class, so without labels kernel CCA's settings are chosen with clusters of the texts standing in for classes.
+    The space is meant for finding items of the same class, so without labels kernel CCA's settings are chosen with
+    clusters of the texts standing in for classes.
+
+    Args:
+        space: The unfitted space to start from; by default ``KernelCCA()``.
+        n_clusters: About the number of classes. By default the number of distinct labels, or 10 without labels.
+        pull: How far a point moves towards the centroids.
+        sharpness: How strongly the nearest centroids are preferred. None gives the nearest alone.
+        random_state: The seed.
+
+    Raises:
+        InputError: From ``fit``, as for ``KernelCCA``.
+
+    Examples:
+        >>> texts = np.random.default_rng(0).normal(size=(90, 3))
+        >>> pictures = np.tanh(texts)
+        >>> CentroidSpace(n_clusters=4).fit(texts, pictures).text_centroids_.shape[0]
+        4
     """
+
+    saved_form = SavedForm(
+        "CentroidSpace",
+        settings=["space", "n_clusters", "pull", "sharpness", "random_state"],
+        fitted=["space_", "text_centroids_", "picture_centroids_"],
+    )
 
     def __init__(
         self,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ from scipy import sparse
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
-from graphdsm.models.base import Matrix, Model, SharedSpace, as_rows, unit
+from graphdsm.models.base import Matrix, SharedSpace, as_rows, unit
 from graphdsm.models.projection import Projection, fit_projection
+from graphdsm.models.saving import Model, SavedForm
 
 _BATCH = 1024
 _MIN_STEPS = 120
-_BANK = 4096
+_HUBNESS_SAMPLE = 4096
 _ANCHOR = 0.3
 _MAX_INPUTS = 1024
 
@@ -47,6 +49,10 @@ class LinearMap(Model):
     whitened, start from their principal axes, learn half as fast, and train with ``noise`` times their variance added.
     """
 
+    saved_form = SavedForm(
+        "LinearMap", settings=["n_components", "dropout", "noise", "rate"], fitted=["projection_", "weights_"]
+    )
+
     def __init__(self, n_components: int, dropout: float, noise: float, rate: float) -> None:
         self.n_components = n_components
         self.dropout = dropout
@@ -78,9 +84,11 @@ class LinearMap(Model):
         if sparse.issparse(batch):
             columns = batch.tocsc()
             used = np.flatnonzero(np.diff(columns.indptr))
-            _step(self.weights_, self._squares, used, columns[:, used].T @ gradient, share * self.rate)
+            _adagrad_step(self.weights_, self._squares, used, columns[:, used].T @ gradient, share * self.rate)
         else:
-            _step(self.weights_, self._squares, np.arange(batch.shape[1]), batch.T @ gradient, share * self.rate / 2)
+            _adagrad_step(
+                self.weights_, self._squares, np.arange(batch.shape[1]), batch.T @ gradient, share * self.rate / 2
+            )
 
     def transform(self, rows: Matrix) -> np.ndarray:
         """The rows' vectors, of length 1."""
@@ -91,7 +99,9 @@ class LinearMap(Model):
 
 
 @compiled(fastmath=True)
-def _step(weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradients: np.ndarray, rate: float) -> None:
+def _adagrad_step(
+    weights: np.ndarray, squares: np.ndarray, rows: np.ndarray, gradients: np.ndarray, rate: float
+) -> None:
     for place, row in enumerate(rows):
         gradient, weight, square = gradients[place], weights[row], np.float32(0)
         for k in range(len(gradient)):
@@ -108,9 +118,35 @@ class ContrastiveSpace(SharedSpace):
     A hub is an item that is close to very many of the other side. Its hubness h is the soft maximum of its cosines
     with a sample of the other side's training vectors, less the mean of that. Two added coordinates make the score
     nearly proportional to cos(text, picture) - ``hubness`` * (h(text) + h(picture)).
+
+    Args:
+        n_components: The size of the space, before the two added coordinates.
+        epochs: Passes over the pairs. A small set gets more, up to 120 steps in all.
+        temperature: Cosines are divided by this before the softmax.
+        dropout: The share of sparse features that each step leaves out.
+        noise: The variance added to dense features in training, as a share of their own.
+        rate: AdaGrad's first learning rate.
+        hubness: How much of an item's hubness is taken from its scores.
+        random_state: The seed.
+
+    Raises:
+        InputError: From ``fit``, for rows that are not finite or too few.
+
+    Examples:
+        >>> space = ContrastiveSpace(n_components=8).fit(np.eye(6), np.eye(6)[::-1])
+        >>> texts, pictures = space.transform(np.eye(6), np.eye(6))
+        >>> (texts @ pictures.T).argmax(axis=1).tolist()
+        [5, 4, 3, 2, 1, 0]
     """
 
     _takes_sparse = True
+
+    saved_form = SavedForm(
+        "ContrastiveSpace",
+        settings=["n_components", "epochs", "temperature", "dropout", "noise", "rate", "hubness", "random_state"],
+        fitted=["maps_", "banks_", "usual_"],
+        attributes={"usual_": "mean_hubness_"},
+    )
 
     def __init__(
         self,
@@ -137,20 +173,20 @@ class ContrastiveSpace(SharedSpace):
         self.maps_ = [LinearMap(self.n_components, self.dropout, self.noise, self.rate) for _ in range(2)]
         text_map, picture_map = self.maps_
         x, y = text_map.start(texts, rng), picture_map.start(pictures, rng)
-        per_epoch = -(-len(owners) // _BATCH)
-        epochs = max(self.epochs, -(-_MIN_STEPS // per_epoch))
+        per_epoch = math.ceil(len(owners) / _BATCH)
+        epochs = max(self.epochs, math.ceil(_MIN_STEPS / per_epoch))
         batches = (batch for _ in range(epochs) for batch in np.array_split(rng.permutation(len(owners)), per_epoch))
         for step, batch in enumerate(progress(batches, "Aligning", epochs * per_epoch)):
-            shown, own = np.unique(owners[batch], return_inverse=True)
-            some_x, some_y = x[batch], y[shown]
-            vectors = text_map.forward(some_x, rng), picture_map.forward(some_y, rng)
+            batch_owners, own = np.unique(owners[batch], return_inverse=True)
+            batch_texts, batch_pictures = x[batch], y[batch_owners]
+            vectors = text_map.forward(batch_texts, rng), picture_map.forward(batch_pictures, rng)
             text_gradient, picture_gradient = contrastive_gradients(*vectors, own, self.temperature)
             share = 1 - step / (epochs * per_epoch)
-            text_map.backward(some_x, text_gradient, share)
-            picture_map.backward(some_y, picture_gradient, share)
-        samples = (rows[rng.permutation(rows.shape[0])[:_BANK]] for rows in (texts, pictures))
+            text_map.backward(batch_texts, text_gradient, share)
+            picture_map.backward(batch_pictures, picture_gradient, share)
+        samples = (rows[rng.permutation(rows.shape[0])[:_HUBNESS_SAMPLE]] for rows in (texts, pictures))
         self.banks_ = [side.transform(rows) for side, rows in zip(self.maps_, samples)]
-        self.usual_ = [float(self._closeness(self.banks_[side], side).mean()) for side in range(2)]
+        self.mean_hubness_ = [float(self._hubness_of(self.banks_[side], side).mean()) for side in range(2)]
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
         return self._transform(texts, 0)
@@ -161,10 +197,10 @@ class ContrastiveSpace(SharedSpace):
     def _transform(self, rows: Matrix, side: int) -> np.ndarray:
         vectors = self.maps_[side].transform(rows)
         added = np.full((len(vectors), 2), _ANCHOR, np.float32)
-        added[:, side] = -self.hubness * (self._closeness(vectors, side) - self.usual_[side]) / _ANCHOR
+        added[:, side] = -self.hubness * (self._hubness_of(vectors, side) - self.mean_hubness_[side]) / _ANCHOR
         return unit(np.hstack([vectors, added])) * vectors.any(axis=1, keepdims=True)
 
-    def _closeness(self, vectors: np.ndarray, side: int) -> np.ndarray:
+    def _hubness_of(self, vectors: np.ndarray, side: int) -> np.ndarray:
         bank = self.banks_[1 - side].T / self.temperature
         blocks = np.array_split(vectors, len(vectors) // 512 + 1)
         return self.temperature * np.concatenate([np.log(np.exp(block @ bank).sum(axis=1)) for block in blocks])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from scipy import sparse
 
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
-from graphdsm.models.base import Model, unit
+from graphdsm.models.base import unit
+from graphdsm.models.saving import Model, SavedForm
 
 _FEWEST_STEPS = 200
 
@@ -75,6 +77,12 @@ class MarginEmbedding(Model):
     A text is the sum of its words' vectors. These stay at unit length, as a layer stores them.
     """
 
+    saved_form = SavedForm(
+        "MarginEmbedding",
+        settings=["dimensions", "epochs", "learning_rate", "batch_size", "seed"],
+        fitted=["vectors_", "trained_"],
+    )
+
     def __init__(
         self,
         dimensions: int = 256,
@@ -106,7 +114,7 @@ class MarginEmbedding(Model):
         self.vectors_ = unit(rng.standard_normal((counts.shape[1], self.dimensions), dtype=np.float32))
         self.trained_ = np.zeros(counts.shape[1], bool)
         squares = np.full(counts.shape[1], 1e-12, np.float32)
-        epochs = max(self.epochs, -(-_FEWEST_STEPS // steps))
+        epochs = max(self.epochs, math.ceil(_FEWEST_STEPS / steps))
         batches = (batch for _ in range(epochs) for batch in self._batches(alignments, langs, rng))
         for left, right, groups, margin in progress(batches, "Word vectors", epochs * steps):
             bags = counts[np.concatenate([left, right])]
@@ -130,6 +138,6 @@ class MarginEmbedding(Model):
         for groups, margin in alignments:
             left, right = aligned_pairs(groups, langs, rng)
             if len(np.unique(groups[left])) > 1:
-                for rows in np.array_split(rng.permutation(len(left)), -(-len(left) // self.batch_size)):
+                for rows in np.array_split(rng.permutation(len(left)), math.ceil(len(left) / self.batch_size)):
                     batches.append((left[rows], right[rows], groups[left[rows]], margin))
         return (batches[i] for i in rng.permutation(len(batches)))

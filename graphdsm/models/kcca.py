@@ -12,14 +12,14 @@ from scipy.linalg import cholesky, eigh, solve_triangular
 from graphdsm.models.base import Matrix, SharedSpace, membership, unit
 from graphdsm.models.kernels import WITH_WIDTH, KernelMap, choose_kernel
 from graphdsm.models.ranking import ranking_measures
+from graphdsm.models.saving import SavedForm
 
 GAMMAS = (0.1, 0.3, 1.0, 3.0, 10.0)
 RIDGES = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
-_START = (3.0, 3.0, 100.0, 1.0)
 _SEARCH_PICTURES = 1500
 _SEARCH_TEXTS = 3000
 _SEARCH_TOL = 0.1
-_NOISE = 0.005
+_LEAST_GAIN = 0.005
 
 
 class Hyperparameters(NamedTuple):
@@ -31,10 +31,13 @@ class Hyperparameters(NamedTuple):
     picture_ridge: float
 
 
+_START = Hyperparameters(text_gamma=3.0, picture_gamma=3.0, text_ridge=100.0, picture_ridge=1.0)
+
+
 def whitener(covariance: np.ndarray, ridge: float) -> np.ndarray:
     """The lower Cholesky factor of ``covariance + ridge I``."""
     penalised = covariance.copy()
-    penalised.flat[:: len(covariance) + 1] += max(ridge, 1e-6 * float(covariance.trace()))
+    penalised[np.diag_indices_from(penalised)] += max(ridge, 1e-6 * float(covariance.trace()))
     return cholesky(penalised.T, lower=True, overwrite_a=True, check_finite=False)
 
 
@@ -62,7 +65,7 @@ def climb(grids: Sequence[Sequence[float]], start: Sequence[float], score: Calla
         for step in (1, -1):
             while 0 <= (place := grid.index(best[which]) + step) < len(grid):
                 trial = [*best[:which], grid[place], *best[which + 1 :]]
-                if score(*trial) <= score(*best) + _NOISE * abs(score(*best)):
+                if score(*trial) <= score(*best) + _LEAST_GAIN * abs(score(*best)):
                     break
                 best = trial
             if best[which] != first:
@@ -77,16 +80,38 @@ class KernelCCA(SharedSpace):
     of ``KernelMap`` features. Axes are weighted by their correlation, and vectors have length 1.
 
     ``kernel``, ``gamma`` and ``ridge`` take one value or a (texts, pictures) pair. Where ``gamma`` or ``ridge`` is
-    None, ``cv``-fold cross-validation over the training pictures chooses it, for the lowest mean log rank of a
-    held-out text's own picture or, given labels, for the highest MAP by class. ``settings_`` holds the choice, and
-    ``correlation_`` the first axis's correlation on held-out pairs, since on the training pairs it is near 1 even for
-    noise. With ``cv=0`` nothing is held out.
+    None, cross-validation over the training pictures chooses it, for the lowest mean log rank of a held-out text's
+    own picture or, given labels, for the highest MAP by class.
 
-    >>> rng = np.random.default_rng(0)
-    >>> x = rng.normal(size=(90, 3))
-    >>> KernelCCA().fit(x, np.tanh(x)).correlation_ > 0.9
-    True
+    Args:
+        n_components: How many axes to keep.
+        kernel: "linear", "rbf", "chi2", "intersection", or "auto": chi-squared for histograms and otherwise RBF.
+        gamma: The narrowness of an RBF or chi-squared kernel, in units of one over the mean distance between rows.
+        ridge: The penalty.
+        cv: How many folds. With 0, nothing is held out.
+        max_exact: Up to this many rows, the whole kernel matrix is used.
+        n_landmarks: Beyond that, how many rows Nystroem's approximation uses.
+        random_state: The seed.
+
+    Attributes:
+        settings_: The gammas and ridges that were chosen.
+        correlation_: The first axis's correlation on held-out pairs. On training pairs it is near 1 even for noise.
+
+    Raises:
+        InputError: From ``fit``, also if the kernel is unknown, a histogram is negative, or all rows are the same.
+
+    Examples:
+        >>> texts = np.random.default_rng(0).normal(size=(90, 3))
+        >>> pictures = np.tanh(texts)
+        >>> KernelCCA().fit(texts, pictures).correlation_ > 0.9
+        True
     """
+
+    saved_form = SavedForm(
+        "KernelCCA",
+        settings=["n_components", "kernel", "gamma", "ridge", "cv", "max_exact", "n_landmarks", "random_state"],
+        fitted=["settings_", "correlation_", "text_map_", "picture_map_", "text_axes_", "picture_axes_"],
+    )
 
     def __init__(
         self,

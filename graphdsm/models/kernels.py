@@ -10,11 +10,13 @@ from scipy.linalg import lapack, solve_triangular
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.errors import InputError
-from graphdsm.models.base import Matrix, Model, as_rows
+from graphdsm.models.base import Matrix, as_rows
+from graphdsm.models.saving import Model, SavedForm
 
 KERNELS = ("linear", "rbf", "chi2", "intersection")
 WITH_WIDTH = ("rbf", "chi2")
 _BLOCK = 512
+_FEWEST_BINS = 10
 
 
 @compiled(fastmath=True, error_model="numpy")
@@ -60,8 +62,9 @@ def choose_kernel(kernel: str, rows: np.ndarray) -> str:
     """Resolve "auto": chi-squared for counts, and for rows that sum to 1 as topic mixtures do; otherwise RBF."""
     if kernel != "auto":
         return kernel
-    shares, counts = np.isclose(np.median(rows.sum(axis=1)), 1, atol=0.01), rows.shape[1] > 9 and not (rows % 1).any()
-    return "chi2" if rows.min() >= 0 and (shares or counts) else "rbf"
+    are_shares = np.isclose(np.median(rows.sum(axis=1)), 1, atol=0.01)
+    are_counts = rows.shape[1] >= _FEWEST_BINS and not (rows % 1).any()
+    return "chi2" if rows.min() >= 0 and (are_shares or are_counts) else "rbf"
 
 
 class KernelMap(Model):
@@ -70,6 +73,12 @@ class KernelMap(Model):
     Up to ``max_exact`` rows the map is exact, to within ``tol`` of the variance. Beyond that it is Nystroem's
     approximation from ``n_landmarks`` rows. ``gamma`` is in units of one over the mean distance between rows.
     """
+
+    saved_form = SavedForm(
+        "KernelMap",
+        settings=["kernel", "gamma", "max_exact", "n_landmarks", "tol", "random_state"],
+        fitted=["kernel_", "origin_", "gamma_", "landmarks_", "factor_", "mean_"],
+    )
 
     def __init__(
         self,
@@ -91,13 +100,13 @@ class KernelMap(Model):
         """Fit the map and return the features of the same rows."""
         rows = as_rows(rows)
         self.kernel_ = choose_kernel(self.kernel, rows)
-        self.origin_ = rows.mean(axis=0) * np.float32(self.kernel_ == "linear")
+        self.origin_ = rows.mean(axis=0) if self.kernel_ == "linear" else np.zeros(rows.shape[1], np.float32)
         exact = len(rows) <= self.max_exact
         order = np.random.default_rng(self.random_state).permutation(len(rows))
         landmarks = (rows if exact else rows[order[: self.n_landmarks]]) - self.origin_
         compared = compare(landmarks, landmarks, self.kernel_)
         self.gamma_ = self.gamma / max(float(compared.mean()), 1e-20)
-        gram = self._finish(compared)
+        gram = self._kernel_values(compared)
         variance = float(gram.diagonal().mean() - gram.mean())
         if variance <= 1e-6 * gram.diagonal().mean():
             raise InputError("All the texts, or all the pictures, have the same features. Give items that differ.")
@@ -114,7 +123,7 @@ class KernelMap(Model):
         """The features of any rows."""
         return self._uncentred(as_rows(rows)) - self.mean_
 
-    def _finish(self, compared: np.ndarray) -> np.ndarray:
+    def _kernel_values(self, compared: np.ndarray) -> np.ndarray:
         return np.exp(np.float32(-self.gamma_) * compared) if self.kernel_ in WITH_WIDTH else compared
 
     def _uncentred(self, rows: np.ndarray) -> np.ndarray:
@@ -123,6 +132,6 @@ class KernelMap(Model):
         features = np.empty((len(rows), len(self.factor_)), np.float32)
         for start in range(0, len(rows), 8 * _BLOCK):
             part = slice(start, start + 8 * _BLOCK)
-            kernel = self._finish(compare(rows[part] - self.origin_, self.landmarks_, self.kernel_))
+            kernel = self._kernel_values(compare(rows[part] - self.origin_, self.landmarks_, self.kernel_))
             features[part] = solve_triangular(self.factor_, kernel.T, lower=True, check_finite=False).T
         return features

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
+from graphdsm.core.bundle import Bundle
+
 EXACT_WIDTH = 1024
 
 
@@ -20,6 +22,14 @@ class Projection(NamedTuple):
         projected = rows @ self.axes
         projected -= self.offset
         return projected
+
+    def to_bundle(self, name: str) -> Bundle:
+        """The arrays, under keys that start with ``name``."""
+        return {f"{name}_axes": self.axes, f"{name}_offset": self.offset}
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle, name: str) -> Projection:
+        return cls(axes=np.array(bundle[f"{name}_axes"]), offset=np.array(bundle[f"{name}_offset"]))
 
 
 def centre_of(rows: np.ndarray) -> np.ndarray:

@@ -11,13 +11,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from graphdsm.errors import InputError
-from graphdsm.models.base import Matrix, Model, SharedSpace, membership
+from graphdsm.models.base import Matrix, SharedSpace, membership
 from graphdsm.models.kcca import whitener
 from graphdsm.models.kernels import WITH_WIDTH, KernelMap, choose_kernel
+from graphdsm.models.saving import Model, SavedForm
 
 _GAMMAS = (1.0, 2.0, 4.0)
 _RIDGES = (0.3, 1.0, 3.0, 10.0)
-_CALIBRATION = 30
+_CALIBRATION_C = 30
 
 
 def ridge_regression(features: np.ndarray, targets: np.ndarray, ridge: float) -> tuple[np.ndarray, np.ndarray]:
@@ -32,6 +33,10 @@ def ridge_regression(features: np.ndarray, targets: np.ndarray, ridge: float) ->
 
 class KernelClassifier(Model):
     """Kernel ridge regression onto the classes, tuned and turned into probabilities on its leave-one-out outputs."""
+
+    saved_form = SavedForm(
+        "KernelClassifier", settings=["kernel", "random_state"], fitted=["map_", "ridge_", "weights_", "bias_"]
+    )
 
     def __init__(self, kernel: str = "auto", random_state: int = 0) -> None:
         self.kernel = kernel
@@ -54,10 +59,11 @@ class KernelClassifier(Model):
                     least, held_out = error, predicted - targets.mean(axis=0)
                     self.map_, self.ridge_, self.weights_ = kernel_map, ridge, weights
         row, kind = np.nonzero(shares)
-        calibration = LogisticRegression(C=_CALIBRATION, max_iter=500).fit(held_out[row], kind, shares[row, kind])
+        calibration = LogisticRegression(C=_CALIBRATION_C, max_iter=500).fit(held_out[row], kind, shares[row, kind])
         slopes, self.bias_ = calibration.coef_, calibration.intercept_
-        if len(slopes) == 1:
-            slopes, self.bias_ = np.vstack([0 * slopes, slopes]), np.append(0, self.bias_)
+        if len(slopes) == 1:  # With two classes, scikit-learn gives only the second one's logit; the first's is 0.
+            slopes = np.vstack([np.zeros_like(slopes), slopes])
+            self.bias_ = np.append(0, self.bias_)
         self.weights_ = self.weights_ @ slopes.T
         return calibration.predict_proba(held_out).astype(np.float32)
 
@@ -67,7 +73,32 @@ class KernelClassifier(Model):
 
 
 class SupervisedSpace(SharedSpace):
-    """Each item becomes its class probabilities, so a dot product is the chance that two share a class."""
+    """Each item becomes its class probabilities, so a dot product is the chance that two share a class.
+
+    Args:
+        kernel: As for ``KernelCCA``, but one for both sides.
+        random_state: The seed.
+
+    Attributes:
+        classes_: The labels, in the order of a vector's columns.
+
+    Raises:
+        InputError: From ``fit``, also if a text has no label or there is only one class.
+
+    Examples:
+        >>> texts = np.random.default_rng(0).normal(size=(90, 3))
+        >>> pictures = np.tanh(texts)
+        >>> space = SupervisedSpace().fit(texts, pictures, labels=np.where(texts[:, 0] > 0, "right", "left"))
+        >>> space.classes_[space.transform_pictures([[0.9, 0, 0]]).argmax()]
+        'right'
+    """
+
+    saved_form = SavedForm(
+        "SupervisedSpace",
+        settings=["kernel", "random_state"],
+        fitted=["classes_", "texts_", "pictures_"],
+        attributes={"texts_": "text_classifier_", "pictures_": "picture_classifier_"},
+    )
 
     def __init__(self, kernel: str = "auto", random_state: int = 0) -> None:
         self.kernel = kernel
@@ -82,13 +113,14 @@ class SupervisedSpace(SharedSpace):
         classes, kinds = np.unique(labels, return_inverse=True)
         self.classes_ = classes.tolist()
         targets = np.eye(len(classes), dtype=np.float32)[kinds]
-        self.texts_, self.pictures_ = (KernelClassifier(self.kernel, self.random_state) for _ in range(2))
-        hints = self.texts_.fit_transform(texts, targets)
+        self.text_classifier_ = KernelClassifier(self.kernel, self.random_state)
+        self.picture_classifier_ = KernelClassifier(self.kernel, self.random_state)
+        hints = self.text_classifier_.fit_transform(texts, targets)
         means = normalize(membership(owners), "l1")
-        self.pictures_.fit_transform(pictures, means @ targets, means @ hints)
+        self.picture_classifier_.fit_transform(pictures, means @ targets, means @ hints)
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
-        return self.texts_.predict_proba(texts)
+        return self.text_classifier_.predict_proba(texts)
 
     def transform_pictures(self, pictures: Matrix) -> np.ndarray:
-        return self.pictures_.predict_proba(pictures)
+        return self.picture_classifier_.predict_proba(pictures)

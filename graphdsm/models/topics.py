@@ -10,7 +10,7 @@ import numpy as np
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
-from graphdsm.models.base import Model
+from graphdsm.models.saving import Model, SavedForm
 
 Tokens = Sequence[str]
 _INFERENCE_STEPS = 20
@@ -19,15 +19,36 @@ _INFERENCE_STEPS = 20
 class PolylingualTopics(Model):
     """Topics that span languages, by collapsed Gibbs sampling.
 
-    The aligned documents of a tuple share one distribution over topics, with a Dirichlet prior of total mass
-    ``alpha``. Each topic has, for each language, its own distribution over that language's words, with prior
-    ``beta`` a word. A tuple need not have every language.
+    The aligned documents of a tuple share one distribution over topics. Each topic has, for each language, its own
+    distribution over that language's words. A tuple need not have every language.
 
-    >>> pets, roads = {"en": ["dog"] * 9, "de": ["hund"] * 9}, {"en": ["car"] * 9, "de": ["auto"] * 9}
-    >>> model = PolylingualTopics(n_topics=2).fit([pets, roads] * 5)
-    >>> sorted(zip(model.top_words("en", 1), model.top_words("de", 1)))
-    [(['car'], ['auto']), (['dog'], ['hund'])]
+    Args:
+        n_topics: How many topics.
+        alpha: The total mass of the Dirichlet prior on a tuple's topics.
+        beta: The Dirichlet prior on a topic's words, for each word.
+        n_iter: How many sweeps over the tokens. The last fifth are averaged.
+        random_state: The seed.
+
+    Attributes:
+        vocabulary_: Each language's words.
+        components_: For each language, the probability of each word (row) in each topic (column).
+        tuple_topics_: The distribution over topics of each training tuple.
+
+    Examples:
+        >>> pets, roads = {"en": ["dog"] * 9, "de": ["hund"] * 9}, {"en": ["car"] * 9, "de": ["auto"] * 9}
+        >>> model = PolylingualTopics(n_topics=2).fit([pets, roads] * 5)
+        >>> sorted(zip(model.top_words("en", 1), model.top_words("de", 1)))
+        [(['car'], ['auto']), (['dog'], ['hund'])]
+        >>> topic = model.transform([["hund", "hund"]], "de").argmax()
+        >>> model.top_words("en", 1)[topic]
+        ['dog']
     """
+
+    saved_form = SavedForm(
+        "PolylingualTopics",
+        settings=["n_topics", "alpha", "beta", "n_iter", "random_state"],
+        fitted=["vocabulary_", "components_", "tuple_topics_"],
+    )
 
     def __init__(
         self, n_topics: int = 100, alpha: float = 1.0, beta: float = 0.01, n_iter: int = 150, random_state: int = 0
@@ -39,7 +60,18 @@ class PolylingualTopics(Model):
         self.random_state = random_state
 
     def fit(self, tuples: Sequence[Mapping[str, Tokens]], y: Any = None) -> Self:
-        """Learn from tuples, each of which maps a language to the tokens of its document in that language."""
+        """Learn the topics.
+
+        Args:
+            tuples: Each maps a language to the tokens of its document in that language.
+            y: Ignored; scikit-learn's pipelines pass it.
+
+        Returns:
+            This model, fitted.
+
+        Raises:
+            InputError: There are no tokens.
+        """
         ids: dict[tuple[str, str], int] = {}
         tokens = [
             (place, ids.setdefault((lang, word), len(ids)))
@@ -76,7 +108,18 @@ class PolylingualTopics(Model):
         return np.bincount(cells, minlength=size * self.n_topics).reshape(size, -1).astype(np.float32)
 
     def transform(self, documents: Sequence[Tokens], lang: str) -> np.ndarray:
-        """The topic distribution of each new document in one language. Unknown words are passed over."""
+        """Infer the topics of new documents.
+
+        Args:
+            documents: Each one's tokens. Unknown words are passed over.
+            lang: Their language.
+
+        Returns:
+            A distribution over the topics for each document.
+
+        Raises:
+            InputError: No training document was in this language.
+        """
         ids = {word: place for place, word in enumerate(self._words(lang))}
         known = [[ids[word] for word in document if word in ids] for document in documents]
         ends = np.cumsum([len(document) for document in known], dtype=np.int64)
@@ -84,7 +127,18 @@ class PolylingualTopics(Model):
         return _infer(words, ends, np.array(self.components_[lang]), np.float32(self.alpha / self.n_topics))
 
     def top_words(self, lang: str, n: int = 10) -> list[list[str]]:
-        """Each topic's likeliest words in one language."""
+        """Each topic's likeliest words.
+
+        Args:
+            lang: The words' language.
+            n: How many for each topic.
+
+        Returns:
+            A list of words for each topic, the likeliest first.
+
+        Raises:
+            InputError: No training document was in this language.
+        """
         words = self._words(lang)
         return [[words[place] for place in np.argsort(-topic, stable=True)[:n]] for topic in self.components_[lang].T]
 

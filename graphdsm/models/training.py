@@ -14,7 +14,7 @@ from torch.nn import functional as F
 from graphdsm._runtime.devices import best_device, has_native_bfloat16
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
-from graphdsm.models.captioner import HEADS, Decoder, Shape, picture_rows
+from graphdsm.models.captioner import HEADS, Decoder, DecoderShape, picture_rows
 from graphdsm.models.vocabulary import END, FIRST_WORD
 
 Batch = tuple[int, Tensor, Tensor]
@@ -28,7 +28,10 @@ _USUAL_LENGTH = 12
 
 @dataclass(frozen=True)
 class Settings:
-    """How the decoder is shaped and trained. ``patience`` counts the epochs that may pass with no gain."""
+    """How the decoder is shaped and trained. ``patience`` counts the epochs that may pass with no gain.
+
+    The fields are keyword arguments of ``train_captioner``, which describes them.
+    """
 
     width: int = 256
     hidden: int = 512
@@ -69,7 +72,8 @@ class Examples:
 
     def __init__(self, vectors: np.ndarray, regions: np.ndarray | None, captions: Sequence[Captions]) -> None:
         self.features, self.captions = picture_rows(vectors, regions), captions
-        self.sizes = (vectors.shape[1], *((0, 0) if regions is None else regions.shape[1:]))
+        region_count, region_width = (0, 0) if regions is None else regions.shape[1:]
+        self.sizes = vectors.shape[1], region_count, region_width
 
     def batches(self, size: int, rng: np.random.Generator) -> list[Batch]:
         return [(lang, *batch) for lang, own in enumerate(self.captions) for batch in own.batches(size, rng)]
@@ -88,7 +92,7 @@ class Training:
         torch.manual_seed(settings.seed)
         sizes = [FIRST_WORD + len(words) for words in word_vectors]
         whole, regions, region = train.sizes
-        shape = Shape(sizes, whole, regions, region, settings.width, settings.hidden)
+        shape = DecoderShape(sizes, whole, regions, region, settings.width, settings.hidden)
         self.decoder = Decoder(shape, settings.dropout)
         self._initialise(word_vectors)
         parameters = list(self.decoder.to(self.device).parameters())
@@ -98,7 +102,7 @@ class Training:
         ]
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self.losses: list[float] = []
-        self.best = self._weights()
+        self.best = self.decoder.saved_weights()
 
     @property
     def finished(self) -> bool:
@@ -122,7 +126,7 @@ class Training:
             self.optimiser.zero_grad()
             loss, _ = self._loss(self.train, batches[chosen], settings.smoothing)
             (loss / (_USUAL_LENGTH * settings.batch_size)).backward()
-            torch.nn.utils.clip_grad_norm_(self.decoder.parameters(), 1.0, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self.decoder.parameters(), 1.0)
             self.optimiser.step()
         self.decoder.eval()
         with torch.no_grad():
@@ -130,11 +134,11 @@ class Training:
             losses, counts = zip(*(self._loss(self.validation, batch) for batch in batches))
         self.losses.append(float(sum(losses) / sum(counts)))
         if self.losses[-1] == min(self.losses):
-            self.best = self._weights()
+            self.best = self.decoder.saved_weights()
 
     def state(self) -> dict[str, Tensor]:
         """Everything, beyond ``best`` and ``losses``, that :meth:`resume` needs."""
-        state = {f"decoder/{name}": value for name, value in self._weights().items()}
+        state = {f"decoder/{name}": value for name, value in self.decoder.saved_weights().items()}
         for number, moments in self.optimiser.state_dict()["state"].items():
             state |= {f"{number}/{name}": value.cpu() for name, value in moments.items()}
         return state
@@ -144,7 +148,7 @@ class Training:
         for key, value in state.items():
             part, name = key.split("/")
             parts.setdefault(part, {})[name] = value
-        self.decoder.load_state_dict(parts.pop("decoder"))
+        self.decoder.load_weights(parts.pop("decoder"))
         moments = {int(number): part for number, part in parts.items()}
         self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
         self.best, self.losses = dict(best), list(losses)
@@ -153,12 +157,12 @@ class Training:
     def _initialise(self, word_vectors: Sequence[np.ndarray]) -> None:
         """Standardise the features, and start each word from its vector and its frequency."""
         sample = self.train.features[:: len(self.train.features) // 4096 + 1].float()
-        self.decoder.centre[:] = sample.mean(0)
+        self.decoder.feature_mean[:] = sample.mean(0)
         for part in (slice(self.decoder.shape.whole), slice(self.decoder.shape.whole, None)):
-            spread = (sample[:, part] - self.decoder.centre[part]).square().mean().sqrt()
-            self.decoder.scale[part] = 1 / spread if spread > 0 else 1
-        self.decoder.norm.weight.fill_(0.5)
-        languages = zip(self.decoder.words, self.decoder.biases, word_vectors, self.train.captions)
+            spread = (sample[:, part] - self.decoder.feature_mean[part]).square().mean().sqrt()
+            self.decoder.feature_scale[part] = 1 / spread if spread > 0 else 1
+        self.decoder.output_norm.weight.fill_(0.5)
+        languages = zip(self.decoder.word_vectors, self.decoder.word_biases, word_vectors, self.train.captions)
         for words, bias, vectors, captions in languages:
             known = torch.from_numpy(vectors.any(axis=1))
             words[FIRST_WORD:][known] = torch.from_numpy(vectors)[known]
@@ -175,6 +179,3 @@ class Training:
             logits = self.decoder(lang, examples.features[pictures].to(self.device), inputs)
             loss = F.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum", label_smoothing=smoothing)
         return loss, words
-
-    def _weights(self) -> dict[str, Tensor]:
-        return {name: value.to("cpu", copy=True) for name, value in self.decoder.state_dict().items()}

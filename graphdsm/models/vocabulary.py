@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 K = TypeVar("K")
 
@@ -52,7 +52,9 @@ class Vocabulary:
         for text, caption in zip(texts, tokens):
             text, end = unicodedata.normalize("NFC", text), 0
             for place, (start, stop) in enumerate(_spans(text.lower(), caption)):
-                word, gap, end = caption[place], text[end:start].strip(" ") or text[end:start][:1], stop
+                word, between = caption[place], text[end:start]
+                gap = between.strip(" ") or between[:1]
+                end = stop
                 if place and word in known and text[start:stop].lower() == word:
                     for key in {word, "\t".join(caption[place : place + 2])}:
                         spellings[key][text[start:stop]] += 1
@@ -63,16 +65,43 @@ class Vocabulary:
             usual["stop"][last if unicodedata.category(last) == "Po" else ""] += 1
         forms, habits = _commonest(spellings), _commonest(usual)
         lengths = sorted(map(len, tokens))
+
+        def expected_form(key: str) -> str:
+            """A word is expected as it is; before a given next word, as it is usually written."""
+            word, _, next_word = key.partition("\t")
+            return forms[word] if next_word else word
+
         return cls(
             words=words,
-            spellings={
-                key: form for key, form in forms.items() if form != (forms[key.split("\t")[0]] if "\t" in key else key)
-            },
+            spellings={key: form for key, form in forms.items() if form != expected_form(key)},
             gaps={pair: between for pair, between in _commonest(gaps).items() if between != habits["gap"]},
             gap=habits["gap"],
             capital=2 * sum(text[:1].isupper() for text in texts) > len(texts),
             stop=habits["stop"],
             longest=min(lengths[len(lengths) * 999 // 1000], LONGEST),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "words": self.words,
+            "spellings": self.spellings,
+            "gaps": self.gaps,
+            "gap": self.gap,
+            "capital": self.capital,
+            "stop": self.stop,
+            "longest": self.longest,
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Vocabulary:
+        return cls(
+            words=saved["words"],
+            spellings=saved["spellings"],
+            gaps=saved["gaps"],
+            gap=saved["gap"],
+            capital=saved["capital"],
+            stop=saved["stop"],
+            longest=saved["longest"],
         )
 
     def __len__(self) -> int:

@@ -19,11 +19,12 @@ from graphdsm.features.text.documents import (
     rows_by_language,
 )
 from graphdsm.features.text.tokens import tokenize
-from graphdsm.models.base import Matrix, Model, SharedSpace, require_pictures
+from graphdsm.models.base import Matrix, SharedSpace, require_pictures
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.contrastive import ContrastiveSpace
 from graphdsm.models.kcca import KernelCCA
 from graphdsm.models.kernels import KERNELS
+from graphdsm.models.saving import Model, SavedForm
 from graphdsm.models.supervised import SupervisedSpace
 from graphdsm.retrieval.pairs import Pairs
 from graphdsm.store.lookup import match_language
@@ -40,6 +41,8 @@ _BLOCK = 16_384
 
 class Aligner(Model):
     """Takes texts in the languages that it learnt, and pictures' features, into one space."""
+
+    saved_form = SavedForm("Aligner", settings=["features", "space"], fitted=["words_", "width_"])
 
     def __init__(self, features: TextFeatures, space: SharedSpace) -> None:
         self.features = features

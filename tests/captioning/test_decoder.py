@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from graphdsm.features.text.tokens import tokenize
-from graphdsm.models.captioner import Decoder, Shape, beam_search
+from graphdsm.models.captioner import Decoder, DecoderShape, beam_search
 from graphdsm.models.training import Captions, Examples, Settings, Training
 from graphdsm.models.vocabulary import END, Vocabulary
 
@@ -19,7 +19,7 @@ def naive_score(decoder, picture, tokens, longest):
 @pytest.mark.parametrize("regions", [0, 3])
 def test_a_wide_beam_finds_what_enumeration_finds(regions):
     torch.manual_seed(regions)
-    decoder = Decoder(Shape([9, 5], 6, regions, 4, 8, 12)).eval()
+    decoder = Decoder(DecoderShape([9, 5], 6, regions, 4, 8, 12)).eval()
     pictures = torch.randn(2, 6 + 4 * regions) * 3
     captions = [list(tokens) for length in (1, 2, 3) for tokens in itertools.product((2, 3, 4), repeat=length)]
     for picture, found in zip(pictures, beam_search(decoder, 1, pictures, beam=50, longest=3)):
@@ -32,8 +32,8 @@ def test_a_wide_beam_finds_what_enumeration_finds(regions):
 
 def test_no_three_words_are_said_twice():
     torch.manual_seed(0)
-    decoder = Decoder(Shape([5], 6, 0, 0, 8, 12))
-    decoder.biases[0].data[END] = -50
+    decoder = Decoder(DecoderShape([5], 6, 0, 0, 8, 12))
+    decoder.word_biases[0].data[END] = -50
     for tokens, _ in beam_search(decoder, 0, torch.randn(1, 6), beam=4, longest=14)[0]:
         trigrams = list(zip(tokens, tokens[1:], tokens[2:]))
         assert len(set(trigrams)) == len(trigrams) == 12
@@ -63,10 +63,18 @@ def test_attention_finds_the_telling_region():
     assert [beam[0][0] for beam in found] == [[2 + word] for word in words]
 
 
+def test_training_runs_on_a_device_without_foreach_kernels(monkeypatch):
+    """Apple's GPUs have none."""
+    for probe in ("_device_has_foreach_support", "_has_foreach_support"):
+        monkeypatch.setattr(torch.nn.utils.clip_grad, probe, lambda *arguments: False)
+    training, _ = small_training(lambda words: words, epochs=1)
+    assert np.isfinite(training.losses).tolist() == [True]
+
+
 def test_training_stops_when_validation_stops_improving_and_keeps_the_best_weights():
     training, _ = small_training(lambda words: (words + 1) % 3, epochs=40)
     assert len(training.losses) == np.argmin(training.losses) + 3 < 40
-    assert not torch.equal(training.best["out.weight"], training.decoder.out.weight.cpu())
+    assert not torch.equal(training.best["out.weight"], training.decoder.output_projection.weight.cpu())
 
 
 @pytest.mark.parametrize(

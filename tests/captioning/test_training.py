@@ -81,5 +81,21 @@ def test_unusable_data_is_named(fruit, tmp_path, documents, validation, message)
     assert not (tmp_path / "model").exists()
 
 
+def test_a_checkpoint_with_no_recipe_resumes_with_the_first_one(fruit, captioner, tmp_path):
+    def interrupt(line):
+        raise KeyboardInterrupt
+
+    data = (tmp_path, fruit.train, fruit.validation, fruit.images)
+    options = SMALL | {"image_encoder": str(captioner.with_name("encoder")), "epochs": 1}
+    with pytest.raises(KeyboardInterrupt):
+        graphdsm.train_captioner(*data, report=interrupt, **options)
+    header, bundles = folders.read_folder(tmp_path, "captioner")
+    assert header["checkpoint"].pop("recipe") == 2
+    with folders.writing(tmp_path, "captioner", force=True) as save:
+        save(header, bundles)
+    graphdsm.train_captioner(*data, **options)
+    assert folders.read_folder(tmp_path, "captioner")[1]["encoder"]["recipe"] == 1
+
+
 def test_a_pretrained_encoder_gives_the_decoder_regions(captioner):
     assert folders.read_folder(captioner, "captioner")[0]["shape"]["regions"] == 16

@@ -12,8 +12,8 @@ from PIL import Image
 
 from graphdsm._runtime.workers import Workers
 from graphdsm.errors import GraphDSMError, InputError, StorageError
-from graphdsm.features import encoders
-from graphdsm.features.pictures import picture_encoder, restore_encoder
+from graphdsm.features.pictures import backbones, picture_encoder, restore_encoder
+from graphdsm.features.text.pretrained import TextEncoder
 
 SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 32}
 SIGHT = {**SMALL, "image_size": 112, "patch_size": 14}
@@ -21,6 +21,14 @@ MODELS = {
     "dinov2": lambda: transformers.Dinov2Model(transformers.Dinov2Config(**SIGHT)),
     "vit": lambda: transformers.ViTForImageClassification(transformers.ViTConfig(**SIGHT)),
     "siglip": lambda: transformers.SiglipModel(transformers.SiglipConfig(text_config=SMALL, vision_config=SIGHT)),
+    "siglip tower": lambda: transformers.SiglipVisionModel(transformers.SiglipVisionConfig(**SIGHT)),
+    "clip": lambda: transformers.CLIPModel(
+        transformers.CLIPConfig(text_config=SMALL, vision_config=SIGHT, projection_dim=6)
+    ),
+    "clip tower": lambda: transformers.CLIPVisionModelWithProjection(
+        transformers.CLIPVisionConfig(**SIGHT, projection_dim=6)
+    ),
+    "mae": lambda: transformers.ViTMAEModel(transformers.ViTMAEConfig(**SIGHT)),
     "resnet": lambda: transformers.ResNetModel(
         transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16] * 4, depths=[1] * 4)
     ),
@@ -50,14 +58,18 @@ def save(tmp_path):
 @pytest.fixture
 def encoded(monkeypatch):
     """The sizes of the frames that reach a model."""
-    sizes, encode = [], encoders._PictureModel.encode
+    sizes, encode = [], backbones.Backbone.encode
 
     def spy(self, frames):
         sizes.extend(frame.shape[:2] for frame in frames)
         return encode(self, frames)
 
-    monkeypatch.setattr(encoders._PictureModel, "encode", spy)
+    monkeypatch.setattr(backbones.Backbone, "encode", spy)
     return sizes
+
+
+def encode_texts(texts, model):
+    return TextEncoder.of(model).transform(texts)
 
 
 def close(found, expected):
@@ -85,6 +97,85 @@ def test_vectors_and_regions_are_the_models_own(kind, save, album, draw):
     assert close(features.vectors[1], vector)
     assert features.regions.dtype == np.float16
     assert close(features.regions[1].astype(np.float32), regions)
+
+
+def pixels_of(picture):
+    return torch.from_numpy((np.asarray(picture, np.float32) / 255 - 0.4) / 0.2).permute(2, 0, 1)[None]
+
+
+@pytest.mark.parametrize(
+    ("kind", "own_vector"),
+    [
+        ("clip", lambda network, pixels: network.get_image_features(pixels).pooler_output),
+        ("clip tower", lambda network, pixels: network(pixels).image_embeds),
+        ("siglip tower", lambda network, pixels: network(pixels).pooler_output),
+    ],
+)
+def test_a_picture_tower_gives_the_vector_that_it_was_trained_for(kind, own_vector, save, album, draw):
+    network, folder = save(kind)
+    album.add("picture", picture := draw("discs", 0, (112, 112)))
+    with torch.no_grad():
+        assert close(
+            picture_encoder(folder).fit_transform(album, ["picture"]).vectors, own_vector(network, pixels_of(picture))
+        )
+
+
+def test_a_masked_autoencoder_sees_every_patch_in_its_place(save, album, draw, monkeypatch, tmp_path):
+    network, folder = save("mae")
+    album.add("picture", picture := draw("discs", 0, (112, 112)))
+    first = picture_encoder(folder, regions=True).fit_transform(album, ["picture"])
+    monkeypatch.setenv("GRAPHDSM_HOME", str(tmp_path / "empty cache"))
+    assert np.array_equal(picture_encoder(folder).fit_transform(album, ["picture"]).vectors, first.vectors)
+    network.config.mask_ratio = 0.0
+    with torch.no_grad():
+        output = network(pixels_of(picture))
+    class_token, patches = output.last_hidden_state[0, 0], output.last_hidden_state[0, 1:][output.ids_restore[0]]
+    assert close(first.vectors[0], torch.cat([class_token, patches.mean(0)]))
+    assert close(first.regions[0].astype(np.float32), patches.reshape(4, 2, 4, 2, 16).mean((1, 3)).reshape(16, 16))
+
+
+@pytest.mark.parametrize(
+    ("architecture", "sizes"),
+    [
+        ("resnet10t", {"channels": [8, 8, 16, 16]}),
+        ("vit_tiny_patch16_224", {"img_size": 128, "depth": 1, "embed_dim": 12}),
+        ("swin_tiny_patch4_window7_224", {"img_size": 128, "window_size": 4, "depths": [1] * 4, "embed_dim": 6}),
+    ],
+)
+def test_a_timm_model_gives_timms_own_vector(architecture, sizes, album, draw, tmp_path):
+    import timm
+
+    torch.manual_seed(0)
+    trained = {"mean": [0.4] * 3, "std": [0.2] * 3, "input_size": [3, 128, 128]}
+    network = timm.create_model(architecture, pretrained_cfg_overlay=trained, **sizes).eval()
+    timm.models._hub.save_for_hf(network, folder := tmp_path / "model", model_args=sizes, safe_serialization=True)
+    album.add("picture", picture := draw("discs", 0, (128, 128)))
+    features = picture_encoder(str(folder), regions=True).fit_transform(album, ["picture"])
+    with torch.no_grad():
+        assert close(
+            features.vectors, network.forward_head(network.forward_features(pixels_of(picture)), pre_logits=True)
+        )
+    assert features.regions.shape == (1, 16, network.num_features)
+
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"model_args": {"checkpoint_path": "weights.pth"}}))
+    with pytest.raises(InputError, match="builds by itself"):
+        picture_encoder(str(folder)).fit_transform(album, ["picture"])
+
+
+def test_a_stored_encoder_keeps_its_recipe_and_its_own_cache(save, album, draw):
+    network, folder = save("clip")
+    album.add("picture", picture := draw("discs", 0, (112, 112)))
+    encoder = picture_encoder(folder)
+    projected = encoder.fit_transform(album, ["picture"]).vectors
+    with_no_recipe = restore_encoder({"kind": "pretrained", "model": folder, "fingerprint": encoder.fingerprint_})
+    with torch.no_grad():
+        unprojected = network.vision_model(pixels_of(picture)).pooler_output
+    for stored in (with_no_recipe, restore_encoder(with_no_recipe.to_bundle())):
+        assert close(stored.transform(album, ["picture"]).vectors, unprojected)
+    assert np.array_equal(restore_encoder(encoder.to_bundle()).transform(album, ["picture"]).vectors, projected)
+    with pytest.raises(StorageError, match="Upgrade graphdsm"):
+        restore_encoder(encoder.to_bundle() | {"recipe": 99})
 
 
 def test_pictures_keep_their_proportions_and_small_ones_their_size(save, album, draw, encoded):
@@ -117,15 +208,15 @@ def test_the_cache_goes_by_content(save, album, draw, encoded):
 
 
 def test_an_interrupted_run_keeps_what_it_finished(save, album, encoded, monkeypatch):
-    encoder, encode = picture_encoder(save("dinov2")[1]), encoders.encode_pictures
+    encoder, encode = picture_encoder(save("dinov2")[1]), backbones.encode_pictures
 
-    def stop_at_last_batch(model, fingerprint, pictures):
+    def stop_at_last_batch(model, fingerprint, recipe, pictures):
         if len(pictures) == 4:
             raise KeyboardInterrupt
-        return encode(model, fingerprint, pictures)
+        return encode(model, fingerprint, recipe, pictures)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(encoders, "encode_pictures", stop_at_last_batch)
+        patch.setattr(backbones, "encode_pictures", stop_at_last_batch)
         encoder.fit_transform(album, list(album))
     assert len(encoded) == 32
     assert len(encoder.fit_transform(album, list(album)).names) == len(encoded) == 36
@@ -171,22 +262,22 @@ def test_texts_are_the_unit_means_of_their_tokens(save):
     }
     with torch.no_grad():
         means = np.array([network(torch.tensor([ids])).last_hidden_state[0].mean(0).numpy() for ids in texts.values()])
-    assert close(encoders.encode_texts(list(texts), folder), means / np.linalg.norm(means, axis=1, keepdims=True))
-    assert encoders.encode_texts([], folder).shape == (0, 16)
+    assert close(encode_texts(list(texts), folder), means / np.linalg.norm(means, axis=1, keepdims=True))
+    assert encode_texts([], folder).shape == (0, 16)
 
 
 def test_a_model_of_the_wrong_kind_is_refused(save, album):
     with pytest.raises(InputError, match="not a picture encoder"):
         picture_encoder(save("bert")[1]).fit_transform(album, ["discs-0"])
     with pytest.raises(InputError, match="not a text encoder"):
-        encoders.encode_texts(["dog"], save("dinov2")[1])
+        encode_texts(["dog"], save("dinov2")[1])
 
 
 def test_a_model_without_its_vocabulary_is_refused(save, tmp_path):
     folder = save("bert")[1]
     (tmp_path / "bert" / "vocab.txt").unlink()
     with pytest.raises(InputError, match=r"tokeni[sz]er"):
-        encoders.encode_texts(["dog"], folder)
+        encode_texts(["dog"], folder)
 
 
 def test_pickled_weights_are_not_read(save, tmp_path):
@@ -194,7 +285,7 @@ def test_pickled_weights_are_not_read(save, tmp_path):
     (tmp_path / "bert" / "model.safetensors").unlink()
     torch.save(network.state_dict(), tmp_path / "bert" / "pytorch_model.bin")
     with pytest.raises(InputError, match="safetensors"):
-        encoders.encode_texts(["dog"], folder)
+        encode_texts(["dog"], folder)
 
 
 def test_a_models_own_code_is_not_run(save, tmp_path):
@@ -203,7 +294,7 @@ def test_a_models_own_code_is_not_run(save, tmp_path):
     classes = {"AutoConfig": "custom.Config", "AutoModel": "custom.Model"}
     (tmp_path / "bert" / "config.json").write_text(json.dumps({"model_type": "custom", "auto_map": classes}))
     with pytest.raises(InputError, match="custom code"):
-        encoders.encode_texts(["dog"], folder)
+        encode_texts(["dog"], folder)
     assert not (tmp_path / "ran").exists()
 
 
@@ -212,7 +303,7 @@ def test_missing_weights_are_not_made_up(save, tmp_path):
     network.config.num_hidden_layers = 2
     network.config.save_pretrained(folder)
     with pytest.raises(InputError, match="lacks weights"):
-        encoders.encode_texts(["dog"], folder)
+        encode_texts(["dog"], folder)
 
 
 def test_a_bad_name_is_explained(album):

@@ -12,12 +12,13 @@ from sklearn.metrics import average_precision_score
 
 from graphdsm.errors import InputError, StorageError
 from graphdsm.loaders import read_array
-from graphdsm.models.base import Model, unit
+from graphdsm.models.base import unit
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.contrastive import ContrastiveSpace, contrastive_gradients
 from graphdsm.models.kcca import KernelCCA, climb
 from graphdsm.models.kernels import KERNELS, KernelMap, choose_kernel
 from graphdsm.models.ranking import random_measures, ranking_measures
+from graphdsm.models.saving import Model
 from graphdsm.models.supervised import SupervisedSpace, ridge_regression
 from graphdsm.models.topics import PolylingualTopics
 from graphdsm.store import folder as folders

@@ -15,10 +15,34 @@ PictureEncoder = DenseEncoder | KeypointEncoder | PretrainedEncoder
 
 
 def picture_encoder(model: str = "sift", paper: bool = False, regions: bool = False) -> PictureEncoder:
-    """A new encoder: "sift", a Hugging Face name or a model's folder.
+    """A new encoder, which turns pictures into vectors.
 
-    ``paper`` makes "sift" the first paper's bag of visual words. ``regions`` asks a pretrained model for a grid of
-    region vectors too.
+    Its ``fit_transform(pictures, names)`` learns what it needs from the named pictures and encodes them, and
+    ``transform(pictures, names)`` puts new ones in the same space. Both give ``PictureFeatures``, in which damaged
+    pictures are listed as skipped, and raise InputError if none can be read or the model cannot be loaded.
+
+    Args:
+        model: "sift", or a pretrained model's Hugging Face name or folder, which is loaded when first used.
+        paper: Make "sift" the first paper's bag of visual words.
+        regions: Ask a pretrained model for a 4 x 4 grid of region vectors too.
+
+    Returns:
+        The unfitted encoder.
+
+    Raises:
+        InputError: Regions are asked of "sift".
+
+    Examples:
+        >>> import tempfile
+        >>> from PIL import Image
+        >>> from graphdsm.loaders import Pictures
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     for colour in ("red", "green", "blue"):
+        ...         Image.new("RGB", (32, 32), colour).save(f"{folder}/{colour}.png")
+        ...     with Pictures(folder) as pictures:
+        ...         features = picture_encoder("sift").fit_transform(pictures, pictures.names)
+        >>> features.names, len(features.vectors), features.skipped
+        (['blue.png', 'green.png', 'red.png'], 3, {})
     """
     if model.lower() != "sift":
         return PretrainedEncoder(model, regions)

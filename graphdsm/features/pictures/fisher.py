@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphdsm.core.bundle import Bundle
 from graphdsm.features.pictures.codebook import kmeans
 from graphdsm.models.projection import Projection, fit_projection
 
@@ -42,6 +43,24 @@ class Channel(NamedTuple):
 
     def __call__(self, descriptors: np.ndarray, places: np.ndarray) -> np.ndarray:
         return fisher_vector(self.mixture, np.hstack([self.projection(descriptors), places]))
+
+    def to_bundle(self, name: str) -> Bundle:
+        """The arrays, under keys that start with ``name``."""
+        return {
+            **self.projection.to_bundle(name),
+            f"{name}_words_means": self.mixture.means,
+            f"{name}_words_variances": self.mixture.variances,
+            f"{name}_words_shares": self.mixture.shares,
+        }
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle, name: str) -> Channel:
+        mixture = Mixture(
+            means=np.array(bundle[f"{name}_words_means"]),
+            variances=np.array(bundle[f"{name}_words_variances"]),
+            shares=np.array(bundle[f"{name}_words_shares"]),
+        )
+        return cls(Projection.from_bundle(bundle, name), mixture)
 
 
 def fit_mixture(points: np.ndarray, size: int) -> Mixture:

@@ -13,10 +13,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from graphdsm._runtime.checkpoints import find_checkpoint, lasting_name
+from graphdsm._runtime.devices import one_thread_each
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
-from graphdsm.errors import InputError
-from graphdsm.features import encoders
+from graphdsm.errors import InputError, StorageError
+from graphdsm.features.pictures import backbones
 from graphdsm.features.pictures.cache import Entry, FeatureCache, open_cache
 from graphdsm.features.pictures.scanning import PictureFeatures, PictureReader, nothing_readable, read_files, scan
 from graphdsm.features.pictures.word_vectors import whitened_vectors
@@ -28,12 +29,14 @@ WHITENING = 0.7
 class PretrainedEncoder(BaseEstimator):
     """The vectors of a Hugging Face model or of a local folder, cached by each file's content.
 
-    With ``regions``, the features also hold a 4 x 4 grid of region vectors a picture.
+    With ``regions``, the features also hold a 4 x 4 grid of region vectors a picture. ``recipe`` numbers the way in
+    which the model's output becomes a vector: a stored encoder keeps the one that it was made with.
     """
 
-    def __init__(self, model: str, regions: bool = False) -> None:
+    def __init__(self, model: str, regions: bool = False, recipe: int = backbones.RECIPE) -> None:
         self.model = model
         self.regions = regions
+        self.recipe = recipe
 
     def fit_transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Note which weights the model has now, and encode the named pictures."""
@@ -50,7 +53,7 @@ class PretrainedEncoder(BaseEstimator):
             )
         self.fingerprint_ = fingerprint
         skipped: dict[str, str] = {}
-        with open_cache(f"{fingerprint}-{encoders.RECIPE}") as cache:
+        with open_cache(f"{fingerprint}-{self.recipe}") as cache:
             keys = self._fill(cache, read_files(pictures, names, skipped), workers, skipped)
             kept = [name for name in names if name not in skipped]
             if not kept:
@@ -72,17 +75,21 @@ class PretrainedEncoder(BaseEstimator):
         return whitened_vectors(vectors, links, WHITENING)
 
     def to_bundle(self) -> Bundle:
-        """Everything that ``restore_encoder`` needs: the model's name and checksum, not its weights."""
+        """Everything that ``restore_encoder`` needs: the model's name, checksum and recipe, not its weights."""
         return {
             "kind": "pretrained",
             "model": lasting_name(self.model),
             "fingerprint": getattr(self, "fingerprint_", None),
+            "recipe": self.recipe,
         }
 
     @classmethod
     def from_bundle(cls, bundle: Bundle, regions: bool = False) -> Self:
         """The inverse of ``to_bundle``."""
-        encoder = cls(bundle["model"], regions)
+        recipe = bundle.get("recipe", backbones.FIRST_RECIPE)
+        if recipe > backbones.RECIPE:
+            raise StorageError(f"The pictures were encoded by an unknown recipe, {recipe}. Upgrade graphdsm.")
+        encoder = cls(bundle["model"], regions, recipe)
         encoder.fingerprint_ = bundle["fingerprint"]
         return encoder
 
@@ -93,13 +100,14 @@ class PretrainedEncoder(BaseEstimator):
         keys = {}
 
         def is_new(file: tuple[str, bytes]) -> bool:
-            keys[file[0]] = key = hashlib.sha256(file[1]).digest()
-            return key not in cache
+            name, content = file
+            keys[name] = hashlib.sha256(content).digest()
+            return keys[name] not in cache
 
         new = filter(is_new, files)
         if first := next(new, None):
-            describe = partial(encoders.encode_pictures, lasting_name(self.model), str(self.fingerprint_))
-            with encoders.one_thread_each():
+            describe = partial(backbones.encode_pictures, lasting_name(self.model), str(self.fingerprint_), self.recipe)
+            with one_thread_each():
                 for batch in scan(chain([first], new), describe, MAX_SIDE, workers, skipped):
                     cache.update((keys[one.name], Entry(one.thumbnail, *one.description)) for one in batch)
         return keys

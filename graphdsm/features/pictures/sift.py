@@ -14,7 +14,7 @@ from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
 from graphdsm.features.pictures.codebook import kmeans, nearest
 from graphdsm.features.pictures.descriptors import SIDE, Patches, dense_patches, keypoint_sift
-from graphdsm.features.pictures.fisher import Channel, Mixture
+from graphdsm.features.pictures.fisher import Channel
 from graphdsm.features.pictures.scanning import (
     Describe,
     Frames,
@@ -31,14 +31,6 @@ from graphdsm.models.projection import Projection, fit_projection
 COLOUR_WEIGHT = 0.8
 PICTURE_WHITENING = 0.5
 WORD_WHITENING = 0.4
-
-_PARTS: dict[str, Any] = {
-    "shape": Projection,
-    "shape_words": Mixture,
-    "colour": Projection,
-    "colour_words": Mixture,
-    "picture": Projection,
-}
 
 
 class _SampledEncoder(BaseEstimator):
@@ -178,18 +170,20 @@ class DenseEncoder(_SampledEncoder):
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs."""
-        parts: dict[str, Any] = dict(zip(_PARTS, [*self.shape_, *self.colour_, self.picture_]))
-        arrays = {f"{name}_{field}": array for name in parts for field, array in parts[name]._asdict().items()}
-        return {"kind": "dense", **arrays}
+        return {
+            "kind": "dense",
+            **self.shape_.to_bundle("shape"),
+            **self.colour_.to_bundle("colour"),
+            **self.picture_.to_bundle("picture"),
+        }
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
         """The inverse of ``to_bundle``."""
-        parts = [
-            kind(*(np.array(bundle[f"{name}_{field}"]) for field in kind._fields)) for name, kind in _PARTS.items()
-        ]
         encoder = cls()
-        encoder.shape_, encoder.colour_, encoder.picture_ = Channel(*parts[:2]), Channel(*parts[2:4]), parts[4]
+        encoder.shape_ = Channel.from_bundle(bundle, "shape")
+        encoder.colour_ = Channel.from_bundle(bundle, "colour")
+        encoder.picture_ = Projection.from_bundle(bundle, "picture")
         return encoder
 
     def _describe(self, batch: list[Frames]) -> list[np.ndarray]:

@@ -13,11 +13,10 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from graphdsm._runtime.checkpoints import find_checkpoint, lasting_name
-from graphdsm.errors import InputError
-from graphdsm.features.encoders import encode_texts
+from graphdsm.features.text.pretrained import MEAN_OF_TOKENS, TextEncoder
 from graphdsm.features.text.tokens import tokenize
-from graphdsm.models.base import Matrix, Model, membership, unit
+from graphdsm.models.base import Matrix, membership, unit
+from graphdsm.models.saving import Model, SavedForm
 from graphdsm.models.topics import PolylingualTopics
 
 
@@ -41,7 +40,9 @@ class Texts:
 
     def __getitem__(self, rows: Iterable[int]) -> Texts:
         rows = list(rows)
-        return Texts(*([column[row] for row in rows] for column in (self.raw, self.langs, self.tokens)))  # type: ignore[arg-type]
+        return Texts(
+            [self.raw[row] for row in rows], [self.langs[row] for row in rows], [self.tokens[row] for row in rows]
+        )
 
     def terms(self) -> list[list[str]]:
         """Each text's words, as "language word"."""
@@ -71,6 +72,11 @@ class TfidfFeatures(Model):
     """
 
     _WEIGHTS = (1.0, 0.5, 1.0)
+    _MIN_COUNTS = (1, 4, 3)
+
+    saved_form = SavedForm(
+        "TfidfFeatures", settings=["max_terms", "dimensions"], fitted=["vocabularies_", "idf_", "axes_"]
+    )
 
     def __init__(self, max_terms: int = 40_000, dimensions: int | None = None) -> None:
         self.max_terms = max_terms
@@ -81,11 +87,11 @@ class TfidfFeatures(Model):
         words, pairs, pieces = (Counter(chain.from_iterable(rows)) for rows in self._terms(texts, _distinct(texts)))
         self.vocabularies_ = [
             [term for term, count in counts.most_common(self.max_terms) if count >= least]
-            for counts, least in ((words, 1), (pairs, 4), (pieces, 3))
+            for counts, least in zip((words, pairs, pieces), self._MIN_COUNTS)
         ]
         blocks = self._counts(texts)
-        holders = [np.bincount(block.indices, minlength=block.shape[1]) for block in blocks]
-        self.idf_ = [np.log((len(texts) + 1) / count).astype(np.float32) for count in holders]
+        document_counts = [np.bincount(block.indices, minlength=block.shape[1]) for block in blocks]
+        self.idf_ = [np.log((len(texts) + 1) / count).astype(np.float32) for count in document_counts]
         self.axes_ = None
         if self.dimensions:
             summed = normalize(membership(owners) @ self._weigh(blocks))
@@ -124,6 +130,8 @@ def _distinct(texts: Texts) -> list[str]:
 class TopicFeatures(Model):
     """A text's polylingual topics. All the texts of one picture make one tuple of aligned documents."""
 
+    saved_form = SavedForm("TopicFeatures", settings=["n_topics"], fitted=["topics_"])
+
     def __init__(self, n_topics: int = 100) -> None:
         self.n_topics = n_topics
 
@@ -144,18 +152,24 @@ class TopicFeatures(Model):
 class EncoderFeatures(Model):
     """The sentence vectors of a pretrained model: a Hugging Face name or a folder."""
 
+    saved_form = SavedForm(
+        "EncoderFeatures",
+        settings=["model"],
+        fitted=["source_", "fingerprint_", "recipe_", "prefix_"],
+        defaults={"recipe_": MEAN_OF_TOKENS, "prefix_": ""},
+    )
+
     def __init__(self, model: str) -> None:
         self.model = model
 
     def fit(self, texts: Texts, owners: np.ndarray) -> Self:
-        self.source_ = lasting_name(self.model)
-        self.fingerprint_ = find_checkpoint(self.source_).fingerprint()
+        encoder = TextEncoder.of(self.model)
+        self.source_, self.fingerprint_ = encoder.model, encoder.fingerprint
+        self.recipe_, self.prefix_ = encoder.recipe, encoder.prefix
         return self
 
     def transform(self, texts: Texts) -> np.ndarray:
-        if find_checkpoint(self.source_).fingerprint() != self.fingerprint_:
-            raise InputError(f"The model {self.source_} has changed since `align`. Put it back, or align again.")
-        return encode_texts(texts.raw, self.source_)
+        return TextEncoder(self.source_, self.fingerprint_, self.recipe_, self.prefix_).transform(texts.raw)
 
 
 TextFeatures = TfidfFeatures | TopicFeatures | EncoderFeatures
