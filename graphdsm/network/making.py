@@ -133,12 +133,13 @@ def align(
         'pferd'
     """
     from graphdsm.building.align import align
+    from graphdsm.retrieval.pairs import as_images
 
     net = network or Network()
     align(
         net,
         documents=documents,
-        images=images,
+        images=as_images(images),
         image_encoder=image_encoder,
         text_encoder=text_encoder,
         method=method,
@@ -189,12 +190,13 @@ def embed(
         'hund'
     """
     from graphdsm.building.embed import embed
+    from graphdsm.retrieval.pairs import as_documents
 
     net = network or Network()
     embed(
         net,
         parallel=parallel,
-        documents=documents,
+        documents=None if documents is None else as_documents(documents),
         n=n,
         dimensions=dimensions,
         min_count=min_count,

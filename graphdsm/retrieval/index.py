@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from graphdsm._runtime.paths import Location
+from graphdsm.core.rows import is_frame
 from graphdsm.errors import InputError
 from graphdsm.loaders import PictureFiles, Pictures, language_code, read_array
+from graphdsm.retrieval.frames import frame_features
 from graphdsm.store.base import BaseNetwork, reads
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ ENCODER = "alignment_encoder"
 PICTURES, DOCUMENTS, ILLUSTRATIONS = "pictures", "documents", "illustrations"
 PADDING = 2
 """The last columns of a layer's vectors only bring their length to 1."""
+_QUERIES_AT_ONCE = 128
 
 
 class Hit(NamedTuple):
@@ -46,20 +49,40 @@ class Candidates(NamedTuple):
     hits: list[Hit]
 
     def nearest(self, queries: np.ndarray, n: int) -> list[list[Hit]]:
-        """Each query's n best items, ties in the gallery's order; nothing for a query of zeros."""
+        """Each query's n best items, ties in the candidates' order; nothing for a query of zeros."""
         if n < 1:
             raise InputError(f"n must be at least 1, not {n}.")
-        n, found = min(n, len(self.hits)), []
-        for block in np.array_split(queries, len(queries) // 128 + 1):
+        n = min(n, len(self.hits))
+        found: list[list[Hit]] = []
+        for block in np.array_split(queries, len(queries) // _QUERIES_AT_ONCE + 1):
             for query, scores in zip(block, block @ self.vectors.T):
-                close = np.flatnonzero(scores >= np.partition(scores, -n)[-n]) if query.any() else np.empty(0, int)
+                if not query.any():
+                    found.append([])
+                    continue
+                nth_best = np.partition(scores, -n)[-n]
+                close = np.flatnonzero(scores >= nth_best)
                 best = close[np.argsort(-scores[close], stable=True)[:n]]
                 found.append([self.hits[place]._replace(score=float(scores[place])) for place in best])
         return found
 
 
 class Index:
-    """An aligned network's model and vectors, each read when first needed. Keep one for many queries."""
+    """An aligned network's model and vectors, each read when first needed. Keep one for many queries.
+
+    Args:
+        net: A network from ``align``.
+
+    Raises:
+        InputError: The network has not been aligned.
+
+    Examples:
+        >>> import graphdsm
+        >>> animals = ["ant", "bee", "cat", "dog", "eel", "fox"]
+        >>> index = Index(graphdsm.align([(name, "en", f"one {name}") for name in animals], (animals, np.eye(6))))
+        >>> [[hit]] = index.pictures().nearest(index.encode_texts(["cat"]), n=1)
+        >>> index.captions(hit.name, "en")
+        ['one cat']
+    """
 
     def __init__(self, net: BaseNetwork) -> None:
         if MODEL not in net.manifest.attachments:
@@ -73,35 +96,26 @@ class Index:
         return Aligner.from_bundle(self.net.store.attachment(MODEL))
 
     def encode_texts(self, texts: Sequence[str], lang: str | None = None) -> np.ndarray:
-        """The texts' vectors. Some with no known word get zeros and a warning; if all have none, that is an error."""
+        """The texts' vectors. Those that cannot be answered get zeros and a warning, or an error if all are such."""
         from graphdsm.features.text.documents import Texts
+        from graphdsm.retrieval.queries import check_queries
 
         lang = self.aligner.language(lang or self.net.manifest.lang)
         if not len(texts):
             raise InputError("There is no query. Give a text or a picture.")
-        parsed = Texts.of(texts, [lang] * len(texts))
-        unknown = np.flatnonzero(~self.aligner.knows(parsed))
-        other = self.aligner.likelier_language(parsed)
-        if len(unknown) == len(texts):
-            cure = f"Try --lang {other}." if other else "Use words that the documents use."
-            raise InputError(f"No word of {texts[0][:80]!r} occurs in the aligned documents in {lang!r}. {cure}")
-        if other:
-            warnings.warn(f"Most of these words are unknown in {lang!r}. Try --lang {other}.", stacklevel=2)
-        if len(unknown):
-            warnings.warn(
-                f"{len(unknown):,} of the queries have no known word and get no results. "
-                f"The first is number {unknown[0] + 1}, {texts[unknown[0]][:80]!r}.",
-                stacklevel=2,
-            )
-        return self.aligner.transform_texts(parsed)
+        queries = Texts.of(texts, [lang] * len(texts))
+        answerable = check_queries(self.aligner, queries)
+        return self.aligner.transform_texts(queries) * answerable[:, None]
 
     def encode_pictures(self, paths: Sequence[Any]) -> np.ndarray:
         """The vectors of picture or video files; rows of features, or files of them, if ``align`` was given such."""
         if not len(paths):
             raise InputError("There is no query. Give a text or a picture.")
         if self.encoder is None:
-            rows = [read_array(row).matrix if isinstance(row, str | os.PathLike) else row for row in paths]
+            rows = [_feature_rows(paths)] if is_frame(paths) else [_feature_rows(query) for query in paths]
             return self.aligner.transform_pictures(np.vstack(rows))
+        if not all(isinstance(path, str | os.PathLike) for path in paths) or is_frame(paths):
+            raise InputError("This network was aligned on pictures, not on rows of features. Give picture files.")
         names = [os.fspath(path) for path in paths]
         found = self.encoder.transform(PictureFiles(), list(dict.fromkeys(names)))
         if found.skipped:
@@ -170,8 +184,9 @@ class Index:
         return restore_encoder(bundle) if bundle else None
 
     def _features(self, among: Images) -> PictureFeatures:
-        from graphdsm.retrieval.pairs import own_features
+        from graphdsm.retrieval.pairs import as_images, own_features
 
+        among = as_images(among)
         if self.encoder is not None and not isinstance(among, tuple):
             with Pictures(among) as pictures:
                 return self.encoder.transform(pictures, pictures.names)
@@ -180,6 +195,26 @@ class Index:
         if Path(among).is_dir():
             raise InputError("This network was aligned on your own picture features. Give a file of such features.")
         return own_features(*read_array(among))
+
+
+def _feature_rows(given: Any) -> Any:
+    """The numbers of a file, of a frame or of one row."""
+    if isinstance(given, str | os.PathLike):
+        return read_array(given).matrix
+    return frame_features(given).matrix if is_frame(given) else np.asarray(given)
+
+
+def _as_texts(given: Any) -> list[str]:
+    """The queries of a list, a series, or a frame with one column or with a column "text"."""
+    if is_frame(given):
+        columns = list(given.columns)
+        if len(columns) != 1 and "text" not in columns:
+            raise InputError('A frame of queries needs a column "text". Rename it, or give the column alone.')
+        given = given["text" if "text" in columns else columns[0]]
+    texts = list(given)
+    if odd := [number for number, text in enumerate(texts, 1) if not isinstance(text, str)]:
+        raise InputError(f"Query number {odd[0]:,} is not a text. Fill it in, or remove it.")
+    return texts
 
 
 @reads
@@ -201,7 +236,7 @@ def search_many(
     if among is not None and (to is not None or documents is not None):
         raise InputError("--among searches pictures, but --to and --documents search documents. Choose one side.")
     index = Index(net)
-    queries = index.encode_pictures(images) if images is not None else index.encode_texts(list(texts or ()), lang)
+    queries = index.encode_pictures(images) if images is not None else index.encode_texts(_as_texts(texts), lang)
     if among is not None or (texts is not None and to is None and documents is None):
         return index.pictures(among).nearest(queries, n)
     return index.documents(to or lang or net.manifest.lang, documents).nearest(queries, n)
@@ -219,7 +254,7 @@ def search(
 ) -> list[Hit]:
     """The n best pictures for a text, or the n best documents for a picture or a video."""
     if text is not None and not isinstance(text, str):
-        raise InputError("search takes one text. For a list of them, use graphdsm.retrieval.search_many.")
+        raise InputError("search takes one text. For a list of them, use search_many.")
     texts, images = None if text is None else [text], None if image is None else [image]
     found = search_many(net, texts, images, lang, to, among, documents, n)
     if len(found) > 1:

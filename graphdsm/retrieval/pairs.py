@@ -12,27 +12,35 @@ import numpy as np
 
 from graphdsm._runtime.paths import Location
 from graphdsm._runtime.workers import LOCAL, Workers
+from graphdsm.core.rows import is_frame
 from graphdsm.errors import InputError
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
 from graphdsm.features.text.documents import Texts
 from graphdsm.loaders import Document, Pictures, language_code, read_documents
 from graphdsm.models.base import as_rows
+from graphdsm.retrieval.frames import frame_documents, frame_features
 
 Documents = Location | Iterable[Sequence[Any] | Mapping[str, Any]]
-"""A file, or rows of image, lang, text and, optionally, name and label."""
+"""A file, a frame, or rows of image, lang, text and, optionally, name and label."""
 Images = Location | tuple[Sequence[str] | None, Any]
-"""A folder, zip or tar of pictures and videos, or their names and the user's own rows of features."""
+"""A folder, zip or tar of pictures and videos, or the user's own features: names and rows, or a frame of both."""
 
 
 def as_documents(given: Documents) -> list[Document]:
     """The documents, each with a name that no other of its language has."""
     if isinstance(given, str | os.PathLike):
         documents = read_documents(given)
+    elif is_frame(given):
+        documents = list(frame_documents(given))
     else:
         try:
             documents = [Document(**row) if isinstance(row, Mapping) else Document(*row) for row in given]
         except TypeError as error:
             raise InputError("A document is a row of image, lang, text and, optionally, name and label.") from error
+    return _with_distinct_names(documents)
+
+
+def _with_distinct_names(documents: list[Document]) -> list[Document]:
     taken = {(document.name, language_code(document.lang)) for document in documents}
     numbers: Counter[tuple[str, str]] = Counter()
     named: dict[tuple[str, str], Document] = {}
@@ -48,9 +56,14 @@ def as_documents(given: Documents) -> list[Document]:
     return list(named.values())
 
 
+def as_images(given: Images) -> Images:
+    """The same, except that a frame of features becomes a pair of names and rows."""
+    return frame_features(given) if is_frame(given) else given
+
+
 def own_features(names: Sequence[str] | None, rows: Any) -> PictureFeatures:
     """The user's named rows, checked."""
-    vectors = as_rows(rows)
+    vectors = as_rows(frame_features(rows).matrix if is_frame(rows) else rows)
     if names is None or len(set(names)) != len(vectors) or len(names) != len(vectors):
         raise InputError("Each row of picture features needs a name of its own. Put the picture's name first in it.")
     return PictureFeatures(list(map(str, names)), vectors, {}, [])
@@ -72,14 +85,16 @@ class Pairs:
         cls, given: Documents, images: Images, encoder: PictureEncoder, fit: bool = True, workers: Workers = LOCAL
     ) -> Pairs:
         """Match documents with pictures, and encode those pictures, fitting the encoder first if asked."""
-        documents = as_documents(given)
+        documents, images = as_documents(given), as_images(images)
         wanted = {document.image for document in documents}
         if isinstance(images, tuple):
             features = own_features(*images)
-            members = _some(documents, {name: name for name in wanted.intersection(features.names)})
+            members = {name: name for name in wanted.intersection(features.names)}
+            _require_match(documents, members)
         else:
             with Pictures(images) as pictures:
-                members = _some(documents, {name: found for name in wanted if (found := pictures.find(name))})
+                members = {name: found for name in wanted if (found := pictures.find(name))}
+                _require_match(documents, members)
                 encode = encoder.fit_transform if fit else encoder.transform
                 features = encode(pictures, sorted(set(members.values())), workers)
         texts = Texts.of([document.text for document in documents], [document.lang for document in documents])
@@ -113,8 +128,7 @@ class Pairs:
         return None if None in labels else labels
 
 
-def _some(documents: list[Document], members: dict[str, str]) -> dict[str, str]:
+def _require_match(documents: list[Document], members: dict[str, str]) -> None:
     if not members:
         example = f" The first names {documents[0].image!r}." if documents else ""
         raise InputError(f"No document's picture is among the pictures given.{example} Check the `image` column.")
-    return members

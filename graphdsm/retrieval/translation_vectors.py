@@ -10,10 +10,10 @@ from graphdsm._runtime.workers import LOCAL
 from graphdsm.models.base import membership, unit
 from graphdsm.models.projection import fit_projection
 
-LOOK_SHARE = 0.2
-LOOK_SIZE = 48
+APPEARANCE_SHARE = 0.2
+APPEARANCE_DIMENSIONS = 48
 HALF_TRUST_PICTURES = 1.5
-RIVALS = 3
+HUBNESS_NEIGHBOURS = 3
 USUAL_HUBNESS = 0.2
 
 
@@ -26,22 +26,26 @@ def bridge_vectors(uses: sparse.csr_array, langs: np.ndarray, pictures: np.ndarr
     m / (m + HALF_TRUST_PICTURES) for a word with m pictures,
     times sqrt(USUAL_HUBNESS / h) where its hubness h is over USUAL_HUBNESS.
     """
-    shared = (1 - LOOK_SHARE) ** 0.5 * normalize(uses.sqrt())
-    look = LOOK_SHARE**0.5 * unit(shared @ unit(fit_projection(pictures, LOOK_SIZE, whitening=1)(pictures)))
-    language, count = np.unique(langs, return_inverse=True)[1], np.diff(uses.indptr)
+    shared = (1 - APPEARANCE_SHARE) ** 0.5 * normalize(uses.sqrt())
+    projection = fit_projection(pictures, APPEARANCE_DIMENSIONS, whitening=1)
+    appearance = APPEARANCE_SHARE**0.5 * unit(shared @ unit(projection(pictures)))
+    _, language = np.unique(langs, return_inverse=True)
+    count = np.diff(uses.indptr)
     trust = (count / (count + HALF_TRUST_PICTURES)).astype(np.float32)
-    trust *= np.sqrt(USUAL_HUBNESS / np.maximum(_hubness(shared, look, language, trust), USUAL_HUBNESS))
+    trust *= np.sqrt(USUAL_HUBNESS / np.maximum(_hubness(shared, appearance, language, trust), USUAL_HUBNESS))
     slack = membership(language).T * np.sqrt(1 / trust**2 - 1)[:, None]
-    return sparse.csr_array(sparse.hstack([shared, sparse.csr_array(look), slack], format="csr", dtype=np.float32))
+    return sparse.csr_array(
+        sparse.hstack([shared, sparse.csr_array(appearance), slack], format="csr", dtype=np.float32)
+    )
 
 
-def _hubness(shared: sparse.csr_array, look: np.ndarray, language: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """Each word's mean likeness to its best trusted matches, RIVALS for each other language."""
-    by_picture, rivals = shared.T.tocsr(), min(RIVALS * int(language.max()), len(language))
+def _hubness(shared: sparse.csr_array, appearance: np.ndarray, language: np.ndarray, trust: np.ndarray) -> np.ndarray:
+    """Each word's mean likeness to its best trusted matches, HUBNESS_NEIGHBOURS for each other language."""
+    by_picture, neighbours = shared.T.tocsr(), min(HUBNESS_NEIGHBOURS * int(language.max()), len(language))
 
     def block(rows: np.ndarray) -> np.ndarray:
-        scores = ((shared[rows] @ by_picture).toarray() + look[rows] @ look.T) * trust
+        scores = ((shared[rows] @ by_picture).toarray() + appearance[rows] @ appearance.T) * trust
         scores[language[rows, None] == language] = 0
-        return np.partition(scores, -rivals)[:, -rivals:].mean(axis=1)
+        return np.partition(scores, -neighbours)[:, -neighbours:].mean(axis=1)
 
-    return np.concatenate(list(LOCAL.map(block, np.array_split(range(len(look)), len(look) // 256 + 1))))
+    return np.concatenate(list(LOCAL.map(block, np.array_split(range(len(appearance)), len(appearance) // 256 + 1))))

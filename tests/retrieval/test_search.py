@@ -65,6 +65,8 @@ def test_an_index_gives_a_pictures_own_captions(net):
     [
         ({"text": "zorp blorp"}, "No word of 'zorp blorp'"),
         ({"text": ""}, "No word of"),
+        ({"text": "a happy puppy"}, "lack 'happy', 'puppy', which leaves only 'a'"),
+        ({"text": "Welpe in Eile", "lang": "de"}, "lack 'welpe', 'eile', which leaves only 'in'"),
         ({"text": "kugel"}, "Try --lang de"),
         ({"text": "ball", "lang": "fr"}, "de, en"),
         ({"text": "ball", "to": "fr"}, "de, en"),
@@ -84,6 +86,13 @@ def test_a_query_that_cannot_be_answered_says_why(net, query, message):
 def test_one_unknown_query_among_many_gets_no_ranking(net):
     with pytest.warns(UserWarning, match="number 2, 'zorp'"):
         assert list(map(len, net.search_many(["ball", "zorp", "gift"], n=2))) == [2, 0, 2]
+
+
+def test_unknown_words_are_named(net):
+    with pytest.warns(UserWarning, match="lack 'shiny', 'toy', so the results rest on the other words"):
+        assert net.search("a shiny red ball toy")[0].name.startswith("red-ball")
+    with pytest.warns(UserWarning, match="number 1, 'a happy puppy'"):
+        assert list(map(len, net.search_many(["a happy puppy", "a red ball", "a"], n=2))) == [0, 2, 2]
 
 
 def test_false_friends_translate_apart(net):
@@ -173,7 +182,11 @@ def test_the_contact_sheet_shows_pictures_and_keeps_text_as_text(aligned, shapes
             run("search", aligned, *arguments, "-n", 3, "--sheet", tmp_path / "sheet.html", "--force")
             page.goto((tmp_path / "sheet.html").as_uri())
             assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * pictures
-            assert page.inner_text("h2") in map(str, arguments)
+            assert (
+                page.evaluate("[...document.images].map(image => image.width <= image.naturalWidth)")
+                == [True] * pictures
+            )
+            assert page.inner_text("h2").strip() in map(str, arguments)
 
 
 def test_a_query_in_another_language_than_was_named_draws_a_warning(net):

@@ -91,12 +91,12 @@ def nothing_readable(skipped: dict[str, str]) -> InputError:
     return InputError(reason if len(skipped) == 1 else f"None of the {len(skipped):,} pictures can be read. {reason}")
 
 
-def thumbnail(frame: np.ndarray) -> bytes:
-    """A JPEG of about 2 kB."""
-    scale = min(1, THUMBNAIL_SIDE / max(frame.shape))
+def thumbnail(frame: np.ndarray, side: int = THUMBNAIL_SIDE, quality: int = 70) -> bytes:
+    """A JPEG of at most ``side`` pixels a side; by default, of about 2 kB."""
+    scale = min(1, side / max(frame.shape))
     size = max(1, round(frame.shape[1] * scale)), max(1, round(frame.shape[0] * scale))
     small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA if scale < 0.6 else cv2.INTER_LINEAR)
-    options = [cv2.IMWRITE_JPEG_QUALITY, 70, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
     return cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), options)[1].tobytes()
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from graphdsm._runtime.paths import Location
 from graphdsm.core.nodes import Node
+from graphdsm.core.rows import is_frame, records_of
+from graphdsm.errors import InputError
 from graphdsm.features.text.documents import Texts, count_matrix
 from graphdsm.loaders import Document, language_code, read_parallel
 
@@ -19,7 +23,9 @@ DOCUMENT_MARGIN = 0.25
 """Texts of one picture or class say different things, so a translation's margin would blur their words together."""
 
 Parallel = Location | Iterable[Mapping[str, str]]
-"""A file, or rows that map language codes to one sentence."""
+"""A file, a frame with a column for each language, or rows that map language codes to one sentence."""
+
+_LANGUAGE_COLUMN = re.compile(r"(?!(idx|key|url|src|tgt|row|num|img|tag|ref|uid)$)[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,26 @@ def as_parallel(given: Parallel | None) -> list[dict[str, str]]:
     """The rows of a file, or those given instead."""
     if isinstance(given, str | os.PathLike):
         return read_parallel(given)
-    return [{language_code(lang): text for lang, text in row.items() if text} for row in given or ()]
+    if given is None:
+        return []
+    if is_frame(given):
+        return _frame_translations(given)
+    return [{language_code(lang): text for lang, text in row.items() if text} for row in given]
+
+
+def _frame_translations(frame: Any) -> list[dict[str, str]]:
+    """The rows that have a sentence in two languages or more. Other columns are passed over."""
+    rows = []
+    for record in records_of(frame):
+        cells = {language_code(column): cell for column, cell in record.items() if cell and isinstance(cell, str)}
+        if " " not in cells.get("id", ""):  # An identifier, not Indonesian.
+            cells.pop("id", None)
+        row = {lang: text for lang, text in cells.items() if _LANGUAGE_COLUMN.fullmatch(lang)}
+        if len(row) > 1:
+            rows.append(row)
+    if not rows:
+        raise InputError("No row has a text in two languages. Name each column by its language, such as en and de.")
+    return rows
 
 
 def learn_word_space(
@@ -51,10 +76,13 @@ def learn_word_space(
     sentences = [(row, lang, text) for row, texts in enumerate(parallel) for lang, text in texts.items()]
     langs = [lang for _, lang, _ in sentences] + [document.lang for document in documents]
     texts = [text for _, _, text in sentences] + [document.text for document in documents]
+    by_row = _groups([row for row, _, _ in sentences] + [None] * len(documents))
+    by_picture = _groups([None] * len(sentences) + [document.image or None for document in documents])
+    by_label = _groups([None] * len(sentences) + [document.label for document in documents])
     alignments = [
-        Alignment(_groups([row for row, _, _ in sentences] + [None] * len(documents)), MARGIN),
-        Alignment(_groups([None] * len(sentences) + [d.image or None for d in documents]), document_margin),
-        Alignment(_groups([None] * len(sentences) + [d.label for d in documents]), document_margin),
+        Alignment(by_row, MARGIN),
+        Alignment(by_picture, document_margin),
+        Alignment(by_label, document_margin),
     ]
     terms = Texts.of(texts, langs).terms()
     vocabulary = list(dict.fromkeys(chain.from_iterable(terms)))
@@ -66,5 +94,6 @@ def learn_word_space(
 
 
 def _groups(keys: Sequence[Hashable | None]) -> np.ndarray:
+    """A number for each distinct key, and -1 for None."""
     numbers: dict[Hashable, int] = {}
     return np.array([-1 if key is None else numbers.setdefault(key, len(numbers)) for key in keys], np.int64)

@@ -1,0 +1,92 @@
+"""Say which words of a query the aligned documents lack, and refuse a query of which nothing is left."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from graphdsm.errors import InputError
+from graphdsm.features.text.documents import EncoderFeatures, Texts
+from graphdsm.retrieval.model import Aligner
+
+_SHOWN_WORDS = 10
+_SHOWN_CHARACTERS = 80
+
+_STOP_LISTS = {
+    "da": "STOPWORDS_DANISH",
+    "de": "STOPWORDS_GERMAN",
+    "en": "STOPWORDS_EN_PLUS",
+    "es": "STOPWORDS_SPANISH",
+    "fr": "STOPWORDS_FRENCH",
+    "it": "STOPWORDS_ITALIAN",
+    "ko": "STOPWORDS_KOREAN",
+    "nb": "STOPWORDS_NORWEGIAN",
+    "nl": "STOPWORDS_DUTCH",
+    "no": "STOPWORDS_NORWEGIAN",
+    "pt": "STOPWORDS_PORTUGUESE",
+    "ru": "STOPWORDS_RUSSIAN",
+    "sv": "STOPWORDS_SWEDISH",
+    "tr": "STOPWORDS_TURKISH",
+    "zh": "STOPWORDS_CHINESE",
+}
+
+
+def check_queries(aligner: Aligner, queries: Texts) -> np.ndarray:
+    """Which of some queries in one language can be answered. Warns of the others and of unknown words.
+
+    A query cannot be answered if none of its words is known, or if the unknown ones leave only function words. A
+    pretrained encoder reads any word, so for it one known word is enough, and unknown words draw no warning.
+    """
+    lang = queries.langs[0]
+    known = set(aligner.words_[lang])
+    unknown = [[word for word in words if word not in known] for words in queries.tokens]
+    answerable = aligner.knows(queries)
+    if isinstance(aligner.features, EncoderFeatures):
+        unknown = [[] for _ in unknown]
+    if any(unknown):
+        content_words = known - function_words(lang)
+        for row, words in enumerate(queries.tokens):
+            if unknown[row] and content_words.isdisjoint(words):
+                answerable[row] = False
+
+    other_lang = aligner.likelier_language(queries)
+    if not answerable.any():
+        cure = f"Try --lang {other_lang}." if other_lang else "Use words that the documents use."
+        raise InputError(f"{_refusal(queries.raw[0], queries.tokens[0], unknown[0], lang)} {cure}")
+    if other_lang:
+        warnings.warn(f"Most of these words are unknown in {lang!r}. Try --lang {other_lang}.", stacklevel=3)
+    if passed_over := [word for row in np.flatnonzero(answerable) for word in unknown[row]]:
+        warnings.warn(
+            f"The aligned documents in {lang!r} lack {_listed(passed_over)}, so the results rest on the other words.",
+            stacklevel=3,
+        )
+    if len(refused := np.flatnonzero(~answerable)):
+        warnings.warn(
+            f"{len(refused):,} of the queries have no known word that carries meaning, and get no results. "
+            f"The first is number {refused[0] + 1}, {queries.raw[refused[0]][:_SHOWN_CHARACTERS]!r}.",
+            stacklevel=3,
+        )
+    return answerable
+
+
+def function_words(lang: str) -> set[str]:
+    """A language's articles, prepositions, pronouns and the like; none for a language that has no list."""
+    from bm25s import stopwords
+
+    name = _STOP_LISTS.get(lang.partition("-")[0])
+    return set(getattr(stopwords, name)) if name else set()
+
+
+def _refusal(query: str, words: Sequence[str], unknown: Sequence[str], lang: str) -> str:
+    left = [word for word in words if word not in unknown]
+    if unknown and left:
+        return f"The aligned documents in {lang!r} lack {_listed(unknown)}, which leaves only {_listed(left)}."
+    return f"No word of {query[:_SHOWN_CHARACTERS]!r} occurs in the aligned documents in {lang!r}."
+
+
+def _listed(words: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(words))
+    shown = ", ".join(repr(word[:_SHOWN_CHARACTERS]) for word in distinct[:_SHOWN_WORDS])
+    return shown if len(distinct) <= _SHOWN_WORDS else f"{shown} and {len(distinct) - _SHOWN_WORDS:,} more words"
