@@ -28,11 +28,12 @@ from accuracy import builds
 import graphdsm
 from graphdsm import database
 from graphdsm._runtime.workers import Workers
-from graphdsm.building.sources import CHUNK_BYTES
+from graphdsm.building.sources.text import CHUNK_BYTES
 from graphdsm.cli.common import show
-from graphdsm.features.text.corpus import Corpus, Tokenizer
+from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import sentence_counts
 from graphdsm.features.text.layers import vocabulary
+from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.loaders import read_corpus
 
 
@@ -47,7 +48,7 @@ def count(data: Path, work: Path, copies: float) -> str:
     files = builds(data)["text"]["text"]
     with tempfile.TemporaryDirectory(dir=work) as scratch:
         chunks = read_corpus((files * 10)[: int(copies * len(files))], CHUNK_BYTES)
-        corpus = Corpus.read((chunk.text for chunk in chunks), Tokenizer(), Path(scratch))
+        corpus = Corpus.read(chunks, Tokenizer(), Path(scratch), keep_repeats=True)
         counts = sentence_counts(corpus, vocabulary(corpus, int(20 * max(copies, 1))))
     return f"Counting {corpus.counts.sum():,} tokens: {counts.shape[0]:,} words, {counts.nnz:,} pairs"
 

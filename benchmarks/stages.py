@@ -61,14 +61,14 @@ class Inputs:
 
 
 def read(inputs: Inputs) -> Any:
-    from graphdsm.building.sources import CHUNK_BYTES
-    from graphdsm.features.text.corpus import Corpus, Tokenizer
+    """The text in word forms, as the peers have it."""
+    from graphdsm.building.sources.text import CHUNK_BYTES
+    from graphdsm.features.text.corpus import Corpus
+    from graphdsm.features.text.tokenizer import Tokenizer
 
-    return Corpus.read(
-        (chunk.text for chunk in read_corpus(inputs.path("text.txt"), CHUNK_BYTES)),
-        Tokenizer(),
-        Path(tempfile.mkdtemp(dir=inputs.work)),
-    )
+    chunks, scratch = read_corpus(inputs.path("text.txt"), CHUNK_BYTES), Path(tempfile.mkdtemp(dir=inputs.work))
+    corpus = Corpus.read(chunks, Tokenizer(), scratch, keep_repeats=True)
+    return corpus.rewritten(corpus.words, lambda text: text)
 
 
 def weight_sums(edges: Any) -> np.ndarray:
@@ -176,13 +176,15 @@ def latent_gensim(inputs: Inputs) -> Job:
 
 
 def latent_ours(inputs: Inputs) -> Job:
-    from graphdsm.features.text.latent import latent_vectors
+    from graphdsm.features.text.latent import default_dimensions, default_window, latent_vectors
     from graphdsm.features.text.layers import vocabulary
 
     def work() -> Any:
         corpus = read(inputs)
         words = vocabulary(corpus, 20)
-        return [corpus.words[id] for id in words], latent_vectors(corpus, words)
+        tokens = int(corpus.counts.sum())
+        vectors = latent_vectors(corpus, words, default_window(tokens), default_dimensions(tokens))
+        return [corpus.words[id] for id in words], vectors
 
     return work, lambda found: men(inputs, *found)
 

@@ -1,161 +1,185 @@
-"""Files -> features -> a network."""
+"""The one way in which sources enter a network. A build adds them to an empty one."""
 
 from __future__ import annotations
 
-import os
-import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphdsm._runtime.paths import Location
-from graphdsm._runtime.workers import Workers, connect
-from graphdsm.building.fuse import add_fusion
-from graphdsm.building.sources import (
-    EncoderSource,
-    PictureSource,
-    Source,
-    Tags,
-    Texts,
-    TextSource,
-    Vectors,
-    VectorSource,
-)
+from graphdsm._runtime.workers import connect
+from graphdsm.building.default_layer import FUSED, add_default_layer, stored_trust
+from graphdsm.building.fuse import add_fusion, dependent_layers
+from graphdsm.building.history import History
+from graphdsm.building.recording import inputs_of, record
+from graphdsm.building.request import INPUTS, READING, BuildSettings, Request
+from graphdsm.building.sources import SOURCES, Build, Source
+from graphdsm.building.sources.given_text import as_text
+from graphdsm.building.vocabulary import WordLists, choose_words, is_language, is_phrase_rule, set_words
 from graphdsm.core.manifest import check_layer_name
 from graphdsm.core.nodes import Node
 from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
-from graphdsm.features.text.corpus import Tokenizer
-from graphdsm.features.text.layers import WEIGHTINGS, TextSettings
-from graphdsm.loaders import Pictures, language_code, read_words
+from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.neighbors.search import top_n
 from graphdsm.store.base import BaseNetwork
-
-Words = Location | Iterable[str]
-
-FUSED = "fused"
+from graphdsm.store.changes import nodes_of
+from graphdsm.store.word_names import WordNames
 
 
-def build(
-    net: BaseNetwork,
-    text: Texts | None,
-    images: Location | None,
-    tags: Tags | None,
-    vectors: Mapping[str, Vectors] | None,
-    *,
-    lexicon: Words | None,
-    stopwords: Words | None,
-    min_count: int | None,
-    lang: str,
-    n: int,
-    preset: str | None,
-    image_encoder: str,
-    text_encoder: str | None,
-    modalities: Mapping[str, str] | None,
-    keep_case: bool,
-    window: int,
-    weighting: str,
-    dimensions: int | None,
-    scheduler: Any,
-    scratch: Location | None,
-) -> None:
-    """Build a network in memory from any mix of text, tagged pictures and word vectors."""
-    vectors, modalities = vectors or {}, modalities or {}
-    _check_inputs(text, images, tags, vectors, modalities, text_encoder)
-    _check_settings(lang, preset, weighting, n=n, min_count=min_count, window=window, dimensions=dimensions)
-    lang, spelling = language_code(lang), Spelling(lower=bool(text or images) and not keep_case)
-    listed, stopped = (_words(words, spelling, lang) for words in (lexicon, stopwords))
-    tokenizer = Tokenizer(lang, not keep_case).with_phrases(sorted(listed))
+def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location | None) -> None:
+    """Add sources, and make again whatever depends on them. If this fails, the network is as it was."""
+    given = replace(given, text=as_text(given.text))
+    _check(network, given)
+    options, files = _options_and_files(given)
+    history = History(network, inputs_of(network.manifest.recipe, files))
+    settings, lists = history.settings(given), WordLists.of(network, given)
+
+    # Text decides what the words are. Tags do too, in a network that has only vectors.
+    renaming = given.text is not None or (given.images is not None and not _has_running_words(history))
+    reading = {kind: requests for kind in SOURCES if (requests := kind.to_read(given, history, renaming))}
+    remade = [layer for kind, requests in reading.items() for x in requests for layer in kind.layer_names(x)]
+    net, trust = BaseNetwork(network.store), stored_trust(network)
+    fusions = dependent_layers(net, [*remade, FUSED])
+    for layer in [*reversed([fusion.name for fusion in fusions]), FUSED, *remade]:
+        net.remove_layer(layer)
+    if not net.layers and (renaming or not network.layers):
+        _choose_spelling(net, settings, renaming)
+
     with ExitStack() as stack:
         workers = stack.enter_context(connect(scheduler))
-        sources: dict[str, Source] = {}
-        for layer, given in vectors.items():
-            modality = modalities.get(layer, "visual" if layer == "visual" else "text")
-            sources[f"vectors {layer}"] = VectorSource(layer, modality, given, spelling, lang)
-        if images is not None and tags is not None:
-            pictures = stack.enter_context(Pictures(images))
-            sources["pictures"] = PictureSource(pictures, tags, tokenizer, image_encoder, preset == "paper")
-        encoder = {"text encoder": EncoderSource(text_encoder)} if text_encoder else {}
-        frequency: dict[str, int] = {}
-        if text:
-            if scratch is not None:
-                Path(scratch).mkdir(exist_ok=True)
-            spool = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-", dir=scratch)))
-            settings = TextSettings(window, weighting, dimensions)
-            source = TextSource(text, tokenizer, min_count, listed, settings, spool, workers)
-            sources = {"text": source, **sources}
-            frequency = dict(zip(source.corpus.words, source.corpus.counts.tolist()))
-        known = [set(source.words) for source in sources.values()]
-        if not spelling.lower:
-            listed, stopped = (_in_any_case(given, set.union(*known)) for given in (listed, stopped))
-        words = set.intersection(*known) if preset == "paper" else set.union(*known)
-        words = (words if lexicon is None else listed if encoder and not preset else words & listed) - stopped
-        if not words:
-            raise InputError("No word is left for the network. Check the lexicon, the stop words and the preset.")
-        net.revise(lang=lang, spelling=spelling)
-        net.add_nodes({Node("word", word, lang): {"frequency": frequency.get(word, 0)} for word in words})
-        sources |= encoder
-        _add_layers(net, sources.values(), n, workers)
-    absent = sorted(listed - words - stopped)
-    kept = {"kept": len(words), "stopped": len(set.union(*known) & stopped), "absent": len(absent)}
-    report = {name: source.report for name, source in sources.items()}
-    net.revise(report=report | {"words": kept | {"absent_examples": absent[:20], "preset": preset}})
+        build = Build(
+            network, settings, *_reading_rules(net, lists, renaming), _scratch(stack, scratch), workers, stack
+        )
+        sources = [kind(requests, build) for kind, requests in reading.items()]
+        words_report = _add_words(net, sources, build, renaming)
+        trust = {layer: values for layer, values in trust.items() if layer in net.layers}
+        trust |= _add_layers(net, sources, build)
+        _sort_layers(net, history, given)
+        method = add_default_layer(net, trust, settings.n, workers)
+    for fusion in fusions:
+        add_fusion(net, fusion.parts, fusion.settings["how"], fusion.name, fusion.depth)
+    lists.keep(net)
+    _report(net, sources, words_report)
+    methods = {key: sentences for source in sources for key, sentences in source.methods.items()}
+    methods |= {FUSED: method} if method else {}
+    methods["neighbours"] = f"Each word is linked to its {settings.n} nearest neighbours in each of these layers."
+    used = asdict(settings) | {"pos": list(settings.pos)}
+    used |= {name: value for source in sources for name, value in source.used.items()}
+    used["layers"] = net.layers
+    record(net, "add" if network.layers else "build", methods, inputs=history.new, options=options, used=used)
+    net.revise(identity=net.manifest.identity or net.manifest.build)
+    network.store = net.store
 
 
-def _add_layers(net: BaseNetwork, sources: Iterable[Source], n: int, workers: Workers) -> None:
-    """Each source's layers, then the default one: their fusion, or the only one there is."""
-    trusted = {}
-    for layer, modality, space, trust in (features for source in sources for features in source.features(net, workers)):
-        net.add_layer(layer, modality, n, top_n(space, n, workers=workers, label=f"Neighbours in {layer}"), space)
-        if len(space.ids) and np.any(trust):
-            trusted[layer] = trust
-    if len(trusted) > 1:
-        add_fusion(net, list(trusted), "stouffer", FUSED, n, trust=list(trusted.values()), workers=workers)
-    net.revise(default_layer=FUSED if len(trusted) > 1 else next(iter(trusted), net.layers[0]))
-
-
-def _words(given: Words | None, spelling: Spelling, lang: str) -> set[str]:
-    words = read_words(given) if isinstance(given, str | os.PathLike) else () if given is None else given
-    return {spelling(" ".join(word.split()), lang) for word in words}
-
-
-def _in_any_case(given: set[str], known: set[str]) -> set[str]:
-    """The given words, with each unknown one replaced by the known ones that differ from it only in case."""
-    unknown = {word.lower() for word in given - known}
-    found = {word for word in known if word.lower() in unknown}
-    replaced = {word.lower() for word in found}
-    return {word for word in given if word in known or word.lower() not in replaced} | found
-
-
-def _check_inputs(
-    text: Any, images: Any, tags: Any, vectors: Any, modalities: Mapping[str, str], text_encoder: str | None
-) -> None:
-    if (images is None) != (tags is None):
-        raise InputError("Pictures need both --images and --tags.")
-    if not isinstance(vectors, Mapping):
-        raise InputError('Name each set of vectors, as in vectors={"glove": "glove.txt"}.')
-    if not text and images is None and not vectors:
+def _check(net: BaseNetwork, given: Request) -> None:
+    for kind in SOURCES:
+        kind.check(given)
+    if not any(kind.is_given(given) for kind in SOURCES if net.layers or kind.options):
         raise InputError("There is nothing to build from. Give --text, --images with --tags, or --vectors.")
-    taken = [FUSED, *["cooc", "context", "latent"] * bool(text), *["pretrained"] * bool(text_encoder)]
-    for layer in vectors:
+    if FUSED in net.layers and net.manifest.layer(FUSED).settings.get("how") != "stouffer":
+        raise InputError(f"The network has a layer {FUSED!r} of your own, and needs that name for its default layer.")
+    made = {FUSED, *(layer for kind in SOURCES if kind.own_layers for layer in kind.layer_names(given))}
+    for layer in (layer for kind in SOURCES if not kind.own_layers for layer in kind.layer_names(given)):
         check_layer_name(layer)
-        if layer in taken or (layer == "visual" and images is not None):
-            raise InputError(f"The build makes a layer {layer!r} itself. Give the vectors another name.")
-    if unknown := modalities.keys() - vectors.keys():
-        raise InputError(f"{min(unknown)!r} is given a modality but is not one of the sets of vectors.")
+        if layer in made or layer in net.layers:
+            raise InputError(f"The network gets or has a layer {layer!r} already. Give this one another name.")
+        made.add(layer)
 
 
-def _check_settings(lang: str, preset: str | None, weighting: str, **counts: int | None) -> None:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", lang):
-        raise InputError(f"{lang!r} is not a language code. Give one such as en or pt-br.")
-    if preset not in (None, "paper"):
-        raise InputError(f"There is no preset {preset!r}. The only one is 'paper'.")
-    if weighting not in WEIGHTINGS:
-        raise InputError(f"There is no weighting {weighting!r}. Choose from: {', '.join(WEIGHTINGS)}.")
-    for name, count in counts.items():
-        if count is not None and count < 1:
-            raise InputError(f"{name} must be at least 1, not {count}.")
+def _options_and_files(given: Request) -> tuple[dict[str, Any], dict[str, Any]]:
+    """For the recipe. A language's stop words and a rule for phrases are options, not files."""
+    options, files = {**given.given(READING), **given.settings}, given.given(INPUTS)
+    for name, is_option in (("stopwords", is_language), ("phrases", is_phrase_rule)):
+        if is_option(files.get(name)):
+            options[name] = files.pop(name)
+    return options, files
+
+
+def _has_running_words(history: History) -> bool:
+    return history.has("text") or history.has("images")
+
+
+def _choose_spelling(net: BaseNetwork, settings: BuildSettings, running_words: bool) -> None:
+    """Vectors alone keep their keys as they are."""
+    spelling = Spelling(lower=running_words and not settings.keep_case)
+    net.revise(lang=settings.lang, spelling=spelling, lemmas=running_words and not (settings.forms or settings.paper))
+
+
+def _reading_rules(net: BaseNetwork, lists: WordLists, renaming: bool) -> tuple[WordLists, Tokenizer, WordNames]:
+    """When words are named anew, only those that a remaining layer uses keep their names for sure."""
+    manifest = net.manifest
+    lists = lists.spelled(manifest.spelling, manifest.lang)
+    tokenizer = Tokenizer(manifest.lang, manifest.spelling).with_phrases(lists.listed)
+    if not renaming:
+        return lists, tokenizer, WordNames.of(net.nodes, manifest.lang, manifest.lemmas)
+    names = WordNames(manifest.lang, manifest.lemmas)
+    names.learn((x.name for x in nodes_of(net.store, net.layers) if x == Node("word", x.name, manifest.lang)), {})
+    return lists, tokenizer, names
+
+
+def _scratch(stack: ExitStack, folder: Location | None) -> Path:
+    if folder is not None:
+        Path(folder).mkdir(exist_ok=True)
+    return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="graphdsm-", dir=folder)))
+
+
+def _add_words(net: BaseNetwork, sources: Sequence[Source], build: Build, renaming: bool) -> dict[str, Any]:
+    """Make nodes of the sources' words. An earlier word stays, if only as a form of its lemma."""
+    lang, spelling, names = net.manifest.lang, net.manifest.spelling, build.names
+    earlier = {net.nodes.names[id] for id in net.nodes.ids("word", lang).tolist()}
+    known = [words for source in sources for words in source.vocabularies]
+    if build.settings.paper and earlier and not renaming:
+        known.append(earlier)
+    words, report = choose_words(known, build.lists, names, build.settings, any_case=not spelling.lower)
+    if not words and not earlier:
+        raise InputError("No word is left for the network. Check the lexicon, the stop words and the preset.")
+    if renaming:
+        named = {word: word if word in names.words else names[spelling(word, lang)] for word in earlier}
+        if gone := [Node("word", word, lang) for word, name in named.items() if name != word]:
+            net.add_nodes({}, removing=gone)
+        earlier = set(named.values())
+    set_words(net, words | earlier, names, build.counts)
+    if not renaming and (before := net.manifest.report.get("words")):
+        report = {key: before[key] for key in report}
+        report["absent_examples"] = [word for word in report["absent_examples"] if word not in words]
+        report["absent"] = min(report["absent"], len(set(build.lists.lexicon or ()) - words - earlier))
+    return {"kept": len(words | earlier), **report, "preset": build.settings.preset}
+
+
+def _add_layers(net: BaseNetwork, sources: Sequence[Source], build: Build) -> dict[str, np.ndarray]:
+    """Add each source's layers, and give the trust of those that have any."""
+    trusted, n = {}, build.settings.n
+    for name, modality, space, trust, edges in (layer for source in sources for layer in source.layers(net)):
+        depth = n if edges is None else int(edges.rank.max(initial=1))
+        if edges is None:
+            assert space is not None
+            edges = top_n(space, n, workers=build.workers, label=f"Neighbours in {name}")
+        net.add_layer(name, modality, depth, edges, space)
+        if space is not None and len(space.ids) and np.any(trust):
+            trusted[name] = np.full(len(space.ids), trust, np.float32)
+    return trusted
+
+
+def _sort_layers(net: BaseNetwork, history: History, given: Request) -> None:
+    """The sources' layers come first, in the order that one build would give them."""
+    order = []
+    for kind in SOURCES:
+        if not kind.own_layers:
+            order += [*history.layers_of(kind.options[0]), *kind.layer_names(given)]
+        elif kind.is_given(given) or all(map(history.has, kind.options)):
+            order += kind.own_layers
+    layers = net.manifest.layers
+    net.revise(layers={name: layers[name] for name in [*order, *layers] if name in layers})
+
+
+def _report(net: BaseNetwork, sources: Collection[Source], words: Mapping[str, Any]) -> None:
+    report = {name: part for name, part in net.manifest.report.items() if name != "words"}
+    for source in sources:
+        report |= source.reports
+    net.revise(report=report | {"words": words})

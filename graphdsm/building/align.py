@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from graphdsm._runtime.workers import Workers, connect
-from graphdsm.building.sources import skipped
+from graphdsm.building.recording import inputs_of, model_name, record
+from graphdsm.building.sources.base import skipped
 from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError
@@ -28,6 +30,7 @@ from graphdsm.spaces import Cosine, SparseCosine
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import nodes_of
 from graphdsm.store.thumbnails import add_thumbnails
+from graphdsm.store.word_names import own_words
 
 LAYERS = (PICTURES, DOCUMENTS, ILLUSTRATIONS, TRANSLATION)
 
@@ -68,24 +71,54 @@ def align(
     with connect(scheduler) as workers:
         pairs = Pairs.read(documents, images, encoder, workers=workers)
         text_vectors = aligner.fit_transform(pairs)
-        words = _words(pairs.texts, min_count)
+        named, forms = _in_own_words(net, pairs.texts)
+        words = _words(named, min_count)
         if not net.layers:
             languages = Counter(pairs.texts.langs)
             net.revise(lang=net.manifest.lang if net.manifest.lang in languages else languages.most_common()[0][0])
         pictures, texts = _add_nodes(net, pairs, words, earlier)
         seen = _Placed(pictures, aligner.transform_pictures(pairs.pictures.vectors))
-        said = _Placed(net.nodes.find(words), aligner.transform_texts(_alone(words)))
+        said = _Placed(net.nodes.find(words), aligner.transform_texts(_alone(words, forms)))
         _add_crossmodal_layers(net, seen, said, _Placed(texts, text_vectors), n, workers)
-        _add_translation(net, pairs, list(words), n, workers)
+        _add_translation(net, replace(pairs, texts=named), list(words), n, workers)
     own_features = isinstance(images, tuple)
     net.attach(MODEL, aligner.to_bundle())
     net.attach(ENCODER, {} if own_features else encoder.to_bundle())
     replaced = [node.name for node in earlier if node.kind == "image"]
     add_thumbnails(net, dict(zip(pairs.pictures.names, pairs.pictures.thumbnails)), removing=replaced)
     report: dict[str, Any] = {"documents": len(texts), "pictures": len(pictures), "words": len(words)}
-    report |= settings | ({"image_encoder": "none"} if own_features else {})
+    report |= {name: model_name(value) for name, value in settings.items()} | (
+        {"image_encoder": "none"} if own_features else {}
+    )
     net.revise(report={**net.manifest.report, "alignment": report | skipped(pairs.skipped)})
+    inputs = inputs_of(
+        net.manifest.recipe, {"documents": documents, "image_features" if own_features else "images": images}
+    )
+    options: dict[str, Any] = {
+        "image_encoder": image_encoder,
+        "text_encoder": text_encoder,
+        "method": method,
+        "kernel": kernel,
+    }
+    options |= {"topics": topics, "preset": preset, "min_count": min_count, "n": n, "force": force}
+    sentence = (
+        "{documents:,} documents and their {pictures:,} pictures were aligned in a shared space by the method {method} "
+        "(text features: {text_encoder}; picture features: {image_encoder})."
+    ).format_map(report)
+    record(net, "align", {"alignment": sentence}, inputs=inputs, options=options, used=settings)
     network.store = net.store
+
+
+def _in_own_words(net: BaseNetwork, texts: Texts) -> tuple[Texts, dict[Node, list[str]]]:
+    """The texts with the network's word for each form, and each word's forms in them."""
+    counts = Counter((form, lang) for lang, forms in zip(texts.langs, texts.tokens) for form in forms)
+    words = own_words(net, {Node("word", form, lang): count for (form, lang), count in counts.items()})
+    forms: dict[Node, list[str]] = {}
+    for form, word in words.items():
+        forms.setdefault(word, []).append(form.name)
+    names = {(form.name, form.lang): word.name for form, word in words.items()}
+    tokens = [[names[form, lang] for form in own] for lang, own in zip(texts.langs, texts.tokens)]
+    return replace(texts, tokens=tokens), forms
 
 
 def _words(texts: Texts, min_count: int | None) -> dict[Node, int]:
@@ -115,9 +148,9 @@ def _add_nodes(
     return net.nodes.find(pictures), net.nodes.find(texts)
 
 
-def _alone(words: Collection[Node]) -> Texts:
+def _alone(words: Collection[Node], forms: Mapping[Node, list[str]]) -> Texts:
     """Each word as a text of its own."""
-    return Texts([word.name for word in words], [word.lang for word in words], [[word.name] for word in words])
+    return Texts([word.name for word in words], [word.lang for word in words], [forms[word] for word in words])
 
 
 def _add_crossmodal_layers(

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from graphlib import TopologicalSorter
 from typing import Any
 
+from graphdsm.building.recording import record
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.neighbors.fusion import SCHEMES, fused_edges
 from graphdsm.store.base import BaseNetwork
@@ -25,7 +28,23 @@ def fuse(net: BaseNetwork, layers: Sequence[str], how: str, name: str | None, n:
     if depth < 1:
         raise InputError(f"n must be at least 1, not {n}.")
     add_fusion(result, [part.name for part in parts], how, name, depth)
+    layers = [part.name for part in parts]
+    method = f"The layer {name} fuses {' and '.join(layers)} by the scheme {how}."
+    record(
+        result, "fuse", {name: method}, arguments=layers, options={"how": how, "name": name, "n": depth, "force": force}
+    )
     net.store = result.store
+
+
+def dependent_layers(net: BaseNetwork, layers: Sequence[str]) -> list[LayerInfo]:
+    """The other fusions that draw on these layers, directly or not, each after its parts."""
+    dependents: list[LayerInfo] = []
+    changed = set(layers)
+    while found := [x for x in net.layer_infos() if x.name not in changed and not changed.isdisjoint(x.parts)]:
+        dependents += found
+        changed.update(layer.name for layer in found)
+    order = TopologicalSorter({x.name: x.parts for x in dependents}).static_order()
+    return [layer for name in order for layer in dependents if layer.name == name]
 
 
 def add_fusion(net: BaseNetwork, layers: Sequence[str], how: str, name: str, n: int, **options: Any) -> None:

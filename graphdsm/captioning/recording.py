@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
@@ -14,6 +15,7 @@ from graphdsm.features.text.documents import Texts
 from graphdsm.loaders import decode_picture
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.thumbnails import add_thumbnails, read_thumbnails
+from graphdsm.store.word_names import own_words
 
 CAPTIONS = "captions"
 """The layer from a picture to its generated captions."""
@@ -33,10 +35,13 @@ def add_captions(net: BaseNetwork, lang: str, captions: Mapping[str, str], thumb
         documents[node] = {"text": text, "image": names[path], "generated": True}
     documents = dict(sorted(documents.items()))
     texts = Texts.of([properties["text"] for properties in documents.values()], [node.lang for node in documents])
+    own = own_words(
+        net, Counter(Node("word", x, lang) for lang, words in zip(texts.langs, texts.tokens) for x in words)
+    )
     links: dict[str, dict[Node, list[Node]]] = {CAPTIONS: {}, MENTIONS: {}}
     for (node, properties), words in zip(documents.items(), texts.tokens):
         links[CAPTIONS].setdefault(Node("image", properties["image"]), []).append(node)
-        links[MENTIONS][node] = [Node("word", word, node.lang) for word in dict.fromkeys(words)]
+        links[MENTIONS][node] = list(dict.fromkeys(own[Node("word", word, node.lang)] for word in words))
 
     for layer in links if earlier else ():
         net.remove_layer(layer)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, json_option, net_argument
+from graphdsm.cli.common import COUNT, json_option, net_argument, options
 from graphdsm.cli.words import show_info
 from graphdsm.store.base import creating
 from graphdsm.store.folder import scratch
@@ -40,55 +40,103 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
     return pairs
 
 
+_source_options = options(
+    click.option(
+        "--text", multiple=True, metavar="FILE...", help="Running text: plain or compressed files, or folders."
+    ),
+    click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos."),
+    click.option("--tags", metavar="FILE", help="Each picture's tags or captions: a table, COCO JSON or JSON Lines."),
+    click.option(
+        "--vectors", multiple=True, callback=_named, metavar="LAYER=FILE", help="word2vec, GloVe or .vec vectors."
+    ),
+    click.option("--lexicon", metavar="FILE", help="Keep only these words or phrases, however rare."),
+    click.option("--stopwords", metavar="FILE|LANG", help="Leave out these words, or a language's function words."),
+    click.option(
+        "--phrases", metavar="auto|none|FILE", help="Find phrases in the text, or not; or list more.  [default: auto]"
+    ),
+    click.option("--min-count", type=COUNT, help="Drop rarer corpus words.  [default: grows with the corpus]"),
+    click.option("--lang", metavar="LANG", help="The language of the text and the tags.  [default: en]"),
+    click.option("-n", type=COUNT, help="Neighbours to store for each word and layer.  [default: 150]"),
+    click.option(
+        "--preset", type=click.Choice(["paper"]), help="The first paper's method; only words that all sources know."
+    ),
+    click.option(
+        "--image-encoder", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.  [default: sift]"
+    ),
+    click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model."),
+    click.option(
+        "--modality",
+        "modalities",
+        multiple=True,
+        callback=_named,
+        metavar="LAYER=NAME",
+        help="The modality of a layer of --vectors.  [default: text]",
+    ),
+    click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does."),
+    click.option("--forms", is_flag=True, help="Tell dogs from dog, as a build from vectors alone does."),
+    click.option(
+        "--pos", multiple=True, metavar="TAG,...", help="Keep only these parts of speech of an annotated corpus."
+    ),
+    click.option("--window", type=COUNT, help="The context layer's reach on each side.  [default: 1]"),
+    click.option(
+        "--weighting",
+        type=click.Choice(["binary", "count", "ppmi"]),
+        help="The context layer's entries.  [default: binary]",
+    ),
+    click.option(
+        "--latent-window", type=COUNT, help="The latent layer's reach.  [default: shrinks as the corpus grows]"
+    ),
+    click.option("--dimensions", type=COUNT, help="The latent layer's size.  [default: grows with the corpus]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+
+
+def _as_arguments(location: str, given: dict[str, Any]) -> dict[str, Any]:
+    """The options as ``Network.add`` takes them. On the command line, text is always a file."""
+    files = {layer: Path(file).expanduser() for layer, file in given["vectors"].items()}
+    text = [Path(file) for file in given["text"]]
+    return given | {"text": text, "vectors": files, "pos": ",".join(given["pos"]) or None, "scratch": scratch(location)}
+
+
 @click.command(cls=_SeveralTexts)
 @net_argument
-@click.option("--text", multiple=True, metavar="FILE...", help="Running text: plain or compressed files, or folders.")
-@click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos.")
-@click.option("--tags", metavar="FILE", help="Each picture's tags or captions: a table, COCO JSON or JSON Lines.")
-@click.option(
-    "--vectors", multiple=True, callback=_named, metavar="LAYER=FILE", help="word2vec, GloVe or .vec vectors."
-)
-@click.option("--lexicon", metavar="FILE", help="Keep only these words or phrases, however rare.")
-@click.option("--stopwords", metavar="FILE", help="Leave these words out.")
-@click.option("--min-count", type=COUNT, help="Drop rarer corpus words.  [default: grows with the corpus]")
-@click.option("--lang", default="en", metavar="LANG", help="The language of the text and the tags.")
-@click.option("-n", type=COUNT, default=150, help="Neighbours to store for each word and layer.")
-@click.option(
-    "--preset", type=click.Choice(["paper"]), help="The paper's visual words; only words that all sources know."
-)
-@click.option("--image-encoder", default="sift", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.")
-@click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model.")
-@click.option(
-    "--modality",
-    "modalities",
-    multiple=True,
-    callback=_named,
-    metavar="LAYER=NAME",
-    help="The modality of a layer of --vectors.  [default: text]",
-)
-@click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does.")
-@click.option("--window", type=COUNT, default=1, help="The context layer's reach on each side.")
-@click.option(
-    "--weighting", type=click.Choice(["binary", "count", "ppmi"]), default="binary", help="The context layer's entries."
-)
-@click.option("--dimensions", type=COUNT, help="The latent layer's size.  [default: grows with the corpus, to 576]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@_source_options
 @click.option("--force", is_flag=True, help="Replace the network in NET.")
 @json_option
-def build(location: str, vectors: dict[str, str], force: bool, as_json: bool, **options: Any) -> None:
+def build(location: str, force: bool, as_json: bool, **given: Any) -> None:
     """Build a network from text, pictures and vectors.
 
     \b
       graphdsm build cars.dsm --text corpus.txt --images photos/ --tags tags.tsv
       graphdsm build glove.dsm --vectors glove=glove.6B.300d.txt
 
-    Any mix of the three sources will do. Each gives layers of its own, and the default layer fuses them.
+    Any mix of the sources will do. Each gives layers of its own, and the default layer fuses them.
     """
     with creating(location, force) as save:
-        files = {layer: Path(file).expanduser() for layer, file in vectors.items()}
-        net = graphdsm.build(vectors=files, scratch=scratch(location), **options)
+        net = graphdsm.build(**_as_arguments(location, given))
         save(net)
-    show_info(net, as_json)
+    with graphdsm.open(location) as saved:
+        show_info(saved, as_json)
+
+
+@click.command(cls=_SeveralTexts)
+@net_argument
+@_source_options
+@json_option
+def add(location: str, as_json: bool, **given: Any) -> None:
+    """Add more text, pictures or vectors to a network.
+
+    \b
+      graphdsm add cars.dsm --text more.txt
+      graphdsm add cars.dsm --vectors glove=glove.6B.300d.txt
+
+    The result is what one build from all the sources would give, except that no word is dropped. More text or
+    pictures need the earlier files again, where they were. A setting that is left out stays as it was.
+    """
+    with graphdsm.editing(location) as net:
+        net.add(**_as_arguments(location, given))
+    with graphdsm.open(location) as saved:
+        show_info(saved, as_json)
 
 
 @click.command()
@@ -104,8 +152,8 @@ def build(location: str, vectors: dict[str, str], force: bool, as_json: bool, **
 @click.option("-n", type=COUNT, help="Neighbours to store.  [default: as the deepest of the layers]")
 @click.option("--force", is_flag=True, help="Replace a layer of that name.")
 @json_option
-def fuse(location: str, as_json: bool, **options: Any) -> None:
+def fuse(location: str, as_json: bool, **given: Any) -> None:
     """Add a layer that fuses several others."""
     with graphdsm.editing(location) as net:
-        net.fuse(**options)
+        net.fuse(**given)
     show_info(net, as_json, report=False)

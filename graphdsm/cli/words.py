@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -19,6 +20,7 @@ from graphdsm.cli.common import (
     show_json,
 )
 from graphdsm.core.report import report_lines
+from graphdsm.store.base import is_uri
 
 similarity_options = options(
     click.option(
@@ -52,9 +54,15 @@ def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None
 @net_argument
 @json_option
 def info(location: str, as_json: bool) -> None:
-    """Show the layers, and what the build read and skipped."""
+    """Show the layers, what was read and skipped, and how the network was made."""
     with graphdsm.open(location) as net:
         show_info(net, as_json)
+        recipe = net.manifest.recipe
+    if recipe.steps and not as_json:
+        click.echo("\nFor a methods section:\n\n" + click.wrap_text(cell(recipe.paragraph()), 100, "  ", "  "))
+        click.echo("\nTo make it again, in the folder that holds it:\n")
+        name = "NET" if is_uri(location) else Path(location).expanduser().resolve().name
+        click.echo("\n".join(f"  {cell(command)}" for command in recipe.commands(name)))
 
 
 @click.command()

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from graphdsm.core.recipe import Recipe
 from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 
@@ -47,6 +48,11 @@ class Manifest:
     attachments: tuple[str, ...] = ()
     report: Mapping[str, Any] = field(default_factory=dict)
     """What the build read, kept and skipped."""
+    lemmas: bool = False
+    """Whether a word of ``lang`` stands for its inflected forms."""
+    identity: str = ""
+    """The id of the first build, which later changes keep."""
+    recipe: Recipe = field(default_factory=Recipe, compare=False)
 
     def layer(self, name: str | None = None) -> LayerInfo:
         """The named layer, or the default one."""
@@ -56,7 +62,7 @@ class Manifest:
         return info
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"recipe": self.recipe.to_json()}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Manifest:
@@ -67,7 +73,7 @@ class Manifest:
         for name in layers:
             check_layer_name(name)
         typed = {"layers": layers, "spelling": Spelling(**data["spelling"]), "attachments": tuple(data["attachments"])}
-        return cls(**{**data, **typed})
+        return cls(**{**data, **typed, "recipe": Recipe.from_json(data.get("recipe", {}))})
 
 
 def check_layer_name(name: str) -> None:

@@ -16,7 +16,7 @@ from graphdsm.core.bundle import Bundle
 
 
 class Node(NamedTuple):
-    """A node's identity. ``kind`` is word, image or document; a picture has no language."""
+    """A node's identity. ``kind`` is any name, such as word, image or document. A picture has no language."""
 
     kind: str
     name: str
@@ -37,7 +37,7 @@ class Nodes:
     def of(cls, nodes: Mapping[Node, Mapping[str, Any]]) -> Nodes:
         """The table of the given nodes and their properties."""
         order = sorted(nodes)
-        keys = sorted({key for properties in nodes.values() for key in properties})
+        keys = sorted({key for properties in nodes.values() for key, value in properties.items() if value is not None})
         columns = {key: [nodes[node].get(key) for node in order] for key in keys}
         return cls([n.kind for n in order], [n.name for n in order], [n.lang for n in order], columns)
 
@@ -82,6 +82,13 @@ class Nodes:
             self._words[lang] = {self.names[id]: id for id in self.ids("word", lang).tolist()}
         return np.fromiter(map(self._words[lang].get, names, repeat(-1)), np.int32, len(names))
 
+    def forms(self, lang: str) -> dict[str, int]:
+        """The node of each spelling that a word of the language lists under ``forms``."""
+        if lang not in self._forms:
+            listed = enumerate(zip(self.langs, self.columns.get("forms", ())))
+            self._forms[lang] = {form: id for id, (own, forms) in listed if own == lang for form in forms or ()}
+        return self._forms[lang]
+
     def ids(self, kind: str | None = None, lang: str | None = None) -> np.ndarray:
         """The ids of all nodes of a kind and language."""
         pairs = enumerate(zip(self.kinds, self.langs))
@@ -116,6 +123,10 @@ class Nodes:
 
     @cached_property
     def _words(self) -> dict[str, dict[str, int]]:
+        return {}
+
+    @cached_property
+    def _forms(self) -> dict[str, dict[str, int]]:
         return {}
 
     @cached_property

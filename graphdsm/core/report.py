@@ -22,18 +22,37 @@ def report_lines(report: Mapping[str, Any]) -> Iterator[str]:
 
 def _summary(name: str, part: Mapping[str, Any]) -> str:
     if name == "text":
-        rare = f"; {part['distinct'] - part['words']:,} seen under {part['min_count']} times were dropped"
-        read = "{sentences:,} sentences, {tokens:,} tokens, {distinct:,} distinct words".format_map(part)
-        return read + rare * (part["distinct"] > part["words"])
+        return _text_summary(part)
     if name == "pictures":
         return (
             "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
             "{featureless:,} have no keypoints or features, {skipped:,} skipped"
         ).format_map(part)
     if name == "words":
-        notes = [f"{part['kept']:,} kept" + ", those that every source knows" * bool(part["preset"])]
-        notes += [f"{part['stopped']:,} stop words left out"] * bool(part["stopped"])
-        examples = ", ".join(part["absent_examples"][:_SHOWN])
-        return "; ".join(notes + [f"{part['absent']:,} of the lexicon not found ({examples})"] * bool(part["absent"]))
+        return _words_summary(part)
     plain = {key: value for key, value in part.items() if isinstance(value, str | int | float)}
     return ", ".join(f"{value:,} {key}" if isinstance(value, int) else f"{key} {value}" for key, value in plain.items())
+
+
+def _text_summary(part: Mapping[str, Any]) -> str:
+    notes = ["{sentences:,} sentences, {tokens:,} tokens, {distinct:,} distinct words".format_map(part)]
+    if part.get("lemmas"):
+        notes[0] += f" (lemmas from {part['lemmas']})"
+    if part["distinct"] > part["words"]:
+        notes.append(f"{part['distinct'] - part['words']:,} were dropped, with --min-count {part['min_count']}")
+    if part.get("phrases"):
+        notes.append(f"{part['phrases']:,} phrases")
+    if part.get("repeats"):
+        notes.append(f"{part['repeats']:,} long sentences that repeat an earlier one word for word were not counted")
+    return "; ".join(notes)
+
+
+def _words_summary(part: Mapping[str, Any]) -> str:
+    notes = [f"{part['kept']:,} kept"]
+    if part["preset"]:
+        notes[0] += ", those that every source knows"
+    if part["stopped"]:
+        notes.append(f"{part['stopped']:,} stop words left out")
+    if part["absent"]:
+        notes.append(f"{part['absent']:,} of the lexicon not found ({', '.join(part['absent_examples'][:_SHOWN])})")
+    return "; ".join(notes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -11,7 +11,7 @@ def is_frame(given: Any) -> bool:
     return hasattr(given, "iter_rows") or hasattr(given, "itertuples")
 
 
-def rows_of(given: Iterable[Sequence[Any]] | Any) -> list[Sequence[Any]]:
+def rows_of(given: Any) -> list[Sequence[Any]]:
     """The rows, with None for a frame's missing values."""
     if hasattr(given, "iter_rows"):
         return list(given.iter_rows())

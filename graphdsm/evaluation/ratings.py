@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from graphdsm._runtime.compiling import compiled
+from graphdsm.core.rows import rows_of
 from graphdsm.errors import InputError
 from graphdsm.loaders import read_ratings
 from graphdsm.similarity.pairs import Comparison, Langs, pair_ids
@@ -47,7 +48,7 @@ def evaluate(comparison: Comparison, ratings: Ratings, langs: Langs = None) -> E
 
 
 def rated_pairs(ratings: Ratings) -> tuple[list[tuple[str, str]], np.ndarray]:
-    rows = read_ratings(ratings) if isinstance(ratings, str | os.PathLike) else list(ratings)
+    rows = read_ratings(ratings) if isinstance(ratings, str | os.PathLike) else rows_of(ratings)
     try:
         return [(a, b) for a, b, _ in rows], np.asarray_chkfinite([score for _, _, score in rows], np.float64)
     except (TypeError, ValueError) as error:

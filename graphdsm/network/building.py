@@ -2,32 +2,137 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
+from graphdsm._runtime.paths import Location
 from graphdsm.store.base import BaseNetwork
+
+if TYPE_CHECKING:
+    from graphdsm.building.request import Tags, Texts, Vectors, Words
 
 
 class BuildingMethods(BaseNetwork):
+    def add(
+        self,
+        text: Texts | None = None,
+        images: Location | None = None,
+        tags: Tags | None = None,
+        vectors: Mapping[str, Vectors] | None = None,
+        *,
+        lexicon: Words | None = None,
+        stopwords: Words | None = None,
+        phrases: Words | None = None,
+        min_count: int | None = None,
+        lang: str | None = None,
+        n: int | None = None,
+        preset: str | None = None,
+        image_encoder: str | None = None,
+        text_encoder: str | None = None,
+        modalities: Mapping[str, str] | None = None,
+        keep_case: bool = False,
+        forms: bool = False,
+        pos: str | Sequence[str] | None = None,
+        window: int | None = None,
+        weighting: str | None = None,
+        latent_window: int | None = None,
+        dimensions: int | None = None,
+        scheduler: Any = None,
+        scratch: Location | None = None,
+    ) -> None:
+        """Add any mix of text, tagged pictures and word vectors, in memory until ``save``.
+
+        The result is what one ``build`` from all the sources would give, fusions included, except that no word is
+        dropped and that pictures go through the stored encoder. More text or pictures need the earlier files again.
+        A setting that is left out stays as it was.
+
+        Args:
+            text: Files, folders or archives of running text; or sentences, lists of tokens, or a frame.
+            images: A folder, zip or tar of pictures.
+            tags: The pictures' tags or captions: a file, a dict from picture name to text, or rows or a frame of both.
+            vectors: For each new layer, a file of word vectors, a pair of words and an array, or a frame.
+            lexicon: A file or list of the only words to keep: however rare, unless ``min_count`` is given.
+            stopwords: A file, a list or a language's code, for words that are context but do not become nodes.
+            phrases: "auto" to find phrases in the text, which is the default; "none"; or a file or list of more.
+            min_count: How often a corpus word must occur. The default grows with the corpus.
+            lang: The language's code; "en" by default.
+            n: How many neighbours to store for each word in each layer; 150 by default.
+            preset: "paper" for the first paper's method: word forms, its visual words, lists ranked by score alone,
+                and only the words that every source knows.
+            image_encoder: "sift", the default, or a pretrained model's Hugging Face name or folder.
+            text_encoder: A pretrained model that adds the layer ``pretrained``.
+            modalities: The modality of a layer of ``vectors``, where it is not "text".
+            keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
+            forms: Keep "dogs" apart from "dog". A build from vectors alone always does.
+            pos: The parts of speech of an annotated corpus that become nodes, such as "NOUN,ADJ".
+            window: The ``context`` layer's reach on each side; 1 by default.
+            weighting: The ``context`` layer's entries: "binary", the default, "count" or "ppmi".
+            latent_window: The ``latent`` layer's reach on each side. The default shrinks as the corpus grows.
+            dimensions: The most dimensions of the ``latent`` layer. The default grows with the corpus.
+            scheduler: A Dask scheduler's address, or a ``Client``.
+            scratch: A folder for temporary files, about twice the text's size. The default is the system's.
+
+        Raises:
+            InputError: A file or a setting is wrong, or an earlier source is needed and is missing or has changed.
+
+        Examples:
+            >>> net = graphdsm.build(["Dogs chase cats.", "A dog barks."])
+            >>> net.add(vectors={"mine": (["dog", "wolf"], [[1.0, 0.0], [0.8, 0.6]])})
+            >>> net.layers
+            ['cooc', 'context', 'latent', 'mine', 'fused']
+        """
+        from graphdsm.building.add import add
+        from graphdsm.building.request import Request
+
+        parts_of_speech = [tag.strip() for tag in pos.split(",")] if isinstance(pos, str) else list(pos or ())
+        settings = {
+            "lang": lang,
+            "n": n,
+            "preset": preset,
+            "keep_case": keep_case or None,
+            "forms": forms or None,
+            "image_encoder": image_encoder and str(image_encoder),
+            "text_encoder": text_encoder and str(text_encoder),
+            "min_count": min_count,
+            "pos": parts_of_speech or None,
+            "window": window,
+            "weighting": weighting,
+            "latent_window": latent_window,
+            "dimensions": dimensions,
+        }
+        request = Request(
+            text=text,
+            images=images,
+            tags=tags,
+            vectors=None if isinstance(vectors, Mapping) and not vectors else vectors,
+            lexicon=lexicon,
+            stopwords=stopwords,
+            phrases=phrases,
+            modalities=modalities or None,
+            settings={name: value for name, value in settings.items() if value is not None},
+        )
+        add(self, request, scheduler, scratch)
+
     def fuse(
         self, layers: Sequence[str], how: str, name: str | None = None, n: int | None = None, force: bool = False
     ) -> None:
-        """Add a layer that fuses others. The change is in memory until ``save``.
+        """Add a layer that fuses others, in memory until ``save``.
 
         Args:
             layers: Two layers or more.
-            how: By ranks, ``union`` or ``intersection``; by scores, ``add``, ``weighted`` or ``multiply``.
-            name: The new layer's name. By default ``how``.
-            n: How many neighbours to store. By default as many as the deepest of the layers.
+            how: By ranks, "union" or "intersection"; or by standardised scores, "add", "weighted" or "multiply".
+            name: The new layer's name. The default is ``how``.
+            n: How many neighbours to store. The default is as many as the deepest of the layers.
             force: Replace a layer of that name.
 
         Raises:
             InputError: There is no such layer or scheme, or the name is taken.
 
         Examples:
-            >>> net = graphdsm.demo.toy()
-            >>> net.fuse(["text", "visual"], "intersection", name="both")
-            >>> net.neighbors("dog", "both")[0].word
-            'cat'
+            >>> net = graphdsm.build(["Dogs chase cats.", "A dog barks."])
+            >>> net.fuse(["cooc", "context"], "union", name="either")
+            >>> net.manifest.layer("either").parts
+            ('cooc', 'context')
         """
         from graphdsm.building.fuse import fuse
 

@@ -31,7 +31,9 @@ class Network(BuildingMethods, WordMethods, GraphMethods, AnalysisMethods, Retri
             >>> graphdsm.demo.toy().info()["nodes"]
             {'word': 8}
         """
-        return {"nodes": dict(Counter(self.nodes.kinds)), "languages": self.nodes.languages, **self.manifest.to_json()}
+        made = {"methods": self.manifest.recipe.paragraph(), "commands": self.manifest.recipe.commands("NET")}
+        counts = {"nodes": dict(Counter(self.nodes.kinds)), "languages": self.nodes.languages}
+        return counts | self.manifest.to_json() | made
 
 
 def open(location: Location, **connection: Any) -> Network:

@@ -2,90 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+import inspect
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
-from graphdsm._runtime.paths import Location
 from graphdsm.network.facade import Network
 
 if TYPE_CHECKING:
-    from graphdsm.building.add import Words
-    from graphdsm.building.sources import Tags, Texts, Vectors
     from graphdsm.features.text.multilingual import Parallel
     from graphdsm.retrieval.pairs import Documents, Images
 
+P = ParamSpec("P")
 
-def build(
-    text: Texts | None = None,
-    images: Location | None = None,
-    tags: Tags | None = None,
-    vectors: Mapping[str, Vectors] | None = None,
-    *,
-    lexicon: Words | None = None,
-    stopwords: Words | None = None,
-    min_count: int | None = None,
-    lang: str = "en",
-    n: int = 150,
-    preset: str | None = None,
-    image_encoder: str = "sift",
-    text_encoder: str | None = None,
-    modalities: Mapping[str, str] | None = None,
-    keep_case: bool = False,
-    window: int = 1,
-    weighting: str = "binary",
-    dimensions: int | None = None,
-    scheduler: Any = None,
-    scratch: Location | None = None,
-) -> Network:
-    """Build a network in memory from any mix of text, tagged pictures and word vectors.
+_BUILD = """Build a network in memory from any mix of text, tagged pictures and word vectors.
 
-    Args:
-        text: Files, folders or archives of running text.
-        images: A folder, zip or tar of pictures.
-        tags: A file of the pictures' tags or captions, or a dict from picture name to text.
-        vectors: For each new layer, a file of word vectors or a pair of words and an array.
-        lexicon: A file or list of the only words to keep, however rare.
-        stopwords: A file or list of words that do not become nodes. They still count as context.
-        min_count: How often a corpus word must occur. The default grows with the corpus.
-        lang: The language's code.
-        n: How many neighbours to store for each word in each layer.
-        preset: "paper" for the first paper's visual words, and only the words that every source knows.
-        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
-        text_encoder: A pretrained model that adds the layer ``pretrained``.
-        modalities: The modality of a layer of ``vectors``, where it is not "text".
-        keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
-        window: The ``context`` layer's reach on each side.
-        weighting: The ``context`` layer's entries: "binary", "count" or "ppmi".
-        dimensions: The most dimensions of the ``latent`` layer. The default grows with the corpus, to 576.
-        scheduler: A Dask scheduler's address, or a ``Client``.
-        scratch: A folder for temporary files, 4 bytes a word of text. The default is the system's.
-    """
-    from graphdsm.building.add import build
+{arguments}
 
-    net = Network()
-    build(
-        net,
-        text=text,
-        images=images,
-        tags=tags,
-        vectors=vectors,
-        lexicon=lexicon,
-        stopwords=stopwords,
-        min_count=min_count,
-        lang=lang,
-        n=n,
-        preset=preset,
-        image_encoder=image_encoder,
-        text_encoder=text_encoder,
-        modalities=modalities,
-        keep_case=keep_case,
-        window=window,
-        weighting=weighting,
-        dimensions=dimensions,
-        scheduler=scheduler,
-        scratch=scratch,
-    )
-    return net
+Returns:
+    The network. ``save`` writes it to a folder.
+
+Raises:
+    InputError: A file or a setting is wrong.
+
+Examples:
+    >>> net = graphdsm.build(["Dogs chase cats.", "A dog barks."])
+    >>> net.nodes.names
+    ['a', 'barks', 'cats', 'chase', 'dog']
+"""
+
+
+def _on_an_empty_network(add: Callable[Concatenate[Network, P], None]) -> Callable[P, Network]:
+    """``build`` is ``add`` on a new network, so it has the same parameters, for editors and for ``help`` too."""
+
+    def build(*args: P.args, **kwargs: P.kwargs) -> Network:
+        net = Network()
+        add(net, *args, **kwargs)
+        return net
+
+    _, *parameters = inspect.signature(add).parameters.values()
+    arguments = re.search(r"Args:.*?(?=\n\n)", inspect.getdoc(add) or "", re.DOTALL)
+    build.__signature__ = inspect.Signature(parameters, return_annotation="Network")  # type: ignore[attr-defined]
+    build.__doc__ = _BUILD.format(arguments=arguments[0] if arguments else "")
+    build.__qualname__ = "build"
+    return build
+
+
+build = _on_an_empty_network(Network.add)
 
 
 def align(
@@ -190,13 +153,12 @@ def embed(
         'hund'
     """
     from graphdsm.building.embed import embed
-    from graphdsm.retrieval.pairs import as_documents
 
     net = network or Network()
     embed(
         net,
         parallel=parallel,
-        documents=None if documents is None else as_documents(documents),
+        documents=documents,
         n=n,
         dimensions=dimensions,
         min_count=min_count,

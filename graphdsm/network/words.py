@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from graphdsm.core.edges import Neighbor
+from graphdsm.core.rows import rows_of
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 
@@ -138,7 +139,7 @@ class WordMethods(BaseNetwork):
         """
         from graphdsm.similarity.pairs import Comparison
 
-        return Comparison.of(self.store, metric, select, score, n, graph).values(list(pairs), lang)
+        return Comparison.of(self.store, metric, select, score, n, graph).values(rows_of(pairs), lang)
 
     @reads
     def explain(

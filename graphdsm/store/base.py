@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
@@ -16,10 +18,10 @@ from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo, Manifest
 from graphdsm.core.nodes import Node, Nodes
-from graphdsm.errors import InputError
+from graphdsm.errors import InputError, StorageError
 from graphdsm.store import changes, folder
 from graphdsm.store.bundles import BundleStore, open_folder
-from graphdsm.store.lookup import node_keys
+from graphdsm.store.lookup import find_words, node_keys
 from graphdsm.store.protocol import Store, read_space
 
 if TYPE_CHECKING:
@@ -62,6 +64,11 @@ class BaseNetwork:
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.nodes):,} nodes; layers: {', '.join(self.layers)}>"
+
+    @reads
+    def __contains__(self, word: object) -> bool:
+        """Whether a query would find the word, as it is or as a form of a lemma."""
+        return isinstance(word, str) and bool(find_words(self.store, [word])[0] >= 0)
 
     def __enter__(self) -> Self:
         return self
@@ -267,11 +274,12 @@ class BaseNetwork:
             8
         """
         with folder.writing(_folder(path), force=force) as save:
-            self._save(save)
+            self._save(path, save)
 
-    def _save(self, save: folder.Save) -> None:
+    def _save(self, path: Location, save: folder.Save) -> None:
         store = self._own()
-        save(store.manifest.to_json(), store.bundles)
+        recipe = store.manifest.recipe.moved(Path(path).expanduser().resolve().parent)
+        save(replace(store.manifest, recipe=recipe).to_json(), store.bundles)
 
     def _own(self) -> BundleStore:
         return self.store.consistent(lambda: changes.in_memory(self.store))
@@ -290,14 +298,34 @@ def editing_folder(net: N, path: Location, create: bool = False) -> Iterator[N]:
         if (Path(path).expanduser() / folder.MANIFEST).exists():
             net.store = open_folder(path)
         yield net
-        net._save(save)
+        net._save(path, save)
 
 
 @contextmanager
 def creating(path: Location, force: bool = False) -> Iterator[Callable[[BaseNetwork], None]]:
-    """Claim a folder before long work, and yield the function that saves a network there."""
+    """Claim a folder before long work, and yield the function that saves a network there.
+
+    Layers that were added to the folder's earlier network are named at once, while there is time to stop.
+    """
     with folder.writing(_folder(path), force=force) as save:
-        yield lambda net: net._save(save)
+        if added := _added_layers(path):
+            warnings.warn(
+                f"This build discards the layers that were added to {path}: {', '.join(added)}.", stacklevel=3
+            )
+        yield lambda net: net._save(path, save)
+
+
+def _added_layers(path: Location) -> list[str]:
+    try:
+        manifest = Manifest.from_json(folder.read_folder(path)[0])
+    except StorageError:
+        return []
+    # Format version 1 does not record its build's layers, but they end with the default one.
+    layers, steps = list(manifest.layers), manifest.recipe.steps
+    built = (
+        steps[0].used.get("layers", ()) if steps else layers[: layers.index("fused") + 1 if "fused" in layers else 1]
+    )
+    return [layer for layer in layers if layer not in built and layer != "fused"]
 
 
 def _folder(path: Location) -> Location:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -102,7 +102,8 @@ def edges_bundle(edges: Edges, nodes: int) -> Bundle:
 
 def open_folder(path: str | os.PathLike[str]) -> BundleStore:
     header, bundles = read_folder(path)
-    store = BundleStore(Manifest.from_json(header), bundles)
+    manifest, holder = Manifest.from_json(header), Path(path).expanduser().resolve().parent
+    store = BundleStore(replace(manifest, recipe=replace(manifest.recipe, base=holder)), bundles)
     object.__setattr__(store, "folder", Path(path).expanduser().resolve())
     return store
 

@@ -78,6 +78,12 @@ def with_layer(
     settings: Mapping[str, Any] | None = None,
 ) -> BundleStore:
     check_new_layer(store, name)
+    for ids in (edges.source, edges.target, space.ids if space else edges.source):
+        if len(ids) and not 0 <= ids.min() <= ids.max() < len(store.nodes):
+            raise InputError(
+                f"The layer {name!r} has an id that is no node's. `nodes.find` gives -1 for an unknown word: "
+                "add such words with `add_nodes` first, or leave them out."
+            )
     settings = dict(space.settings if space else {}) | dict(settings or {})
     used = np.zeros(len(store.nodes), bool)
     used[edges.source] = used[edges.target] = used[space.ids if space else []] = True
@@ -124,7 +130,7 @@ def check_new_layer(store: Store, name: str) -> None:
 def revised(store: BundleStore, bundles: Mapping[str, Bundle], **fields: Any) -> BundleStore:
     """Replace bundles and fields of the manifest. The new build id digests the old one and the change."""
     manifest = replace(store.manifest, **fields)
-    pieces: list[Any] = [json.dumps(manifest.to_json() | {"report": None}).encode()]
+    pieces: list[Any] = [json.dumps(manifest.to_json() | {"report": None, "recipe": None}).encode()]
     for bundle in bundles.values():
         pieces += [piece for value in bundle.values() for file in encode(value)[1].values() for piece in file]
     return BundleStore(replace(manifest, build=digest(pieces)), {**store.bundles, **bundles})

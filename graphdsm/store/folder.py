@@ -19,7 +19,7 @@ from graphdsm.core.bundle import Bundle, Pieces, digest, encode
 from graphdsm.errors import StorageError
 from graphdsm.store.data_files import StoredBundle, damaged, file_digest, unreadable
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 DATA = "graphdsm-data"
 CAPTIONER = "captioner"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from graphdsm.core.lemmas import dictionary
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Node, Nodes
 from graphdsm.errors import InputError, UnknownWordError
@@ -45,22 +46,51 @@ def node_keys(nodes: Nodes, layers: Sequence[LayerInfo]) -> list[str]:
 
 
 def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:
-    """The id of each word, spelled as the network spells; -1 if unknown. Keys such as ``image:a.jpg`` work too."""
-    lang, spell, nodes = language(store, lang), store.manifest.spelling, store.nodes
+    """The id of each word, in any of its forms; -1 if unknown. Keys such as ``image:a.jpg`` work too."""
+    lang = language(store, lang)
     if not set(map(type, words)) <= {str} and (odd := [word for word in words if not isinstance(word, str)]):
         raise InputError(f"A word must be a string, not {odd[0]!r}.")
-    ids = nodes.find_words(words, lang)
-    if missing := np.flatnonzero(ids < 0).tolist():
-        ids[missing] = nodes.find_words([spell(words[i], lang) for i in missing], lang)
-    if missing := np.flatnonzero(ids < 0).tolist():
-        ids[missing] = [nodes.by_key.get(words[i], -1) for i in missing]
-        tidy = {i: spell(" ".join(words[i].split()), lang) for i in missing if ids[i] < 0}
-        ids[list(tidy)] = nodes.find_words(list(tidy.values()), lang)
-        if spell.form and not spell.lower and (ids < 0).any():
-            # A network that keeps case still answers to another case; small letters sort last, so they win.
-            folded = {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}
-            ids[list(tidy)] = [ids[i] if ids[i] >= 0 else folded.get(word.lower(), -1) for i, word in tidy.items()]
+    ids = store.nodes.find_words(words, lang)
+    for find in (_as_spelled, _as_key, _in_another_case, _by_dictionary):
+        if missing := np.flatnonzero(ids < 0).tolist():
+            ids[missing] = find(store, [words[place] for place in missing], lang)
     return ids
+
+
+def _spelled(store: Store, words: Sequence[str], lang: str) -> list[str]:
+    return [store.manifest.spelling(" ".join(word.split()), lang) for word in words]
+
+
+def _as_spelled(store: Store, words: Sequence[str], lang: str) -> list[int]:
+    spelled = _spelled(store, words, lang)
+    ids = store.nodes.find_words(spelled, lang).tolist()
+    return [id if id >= 0 else store.nodes.forms(lang).get(word, -1) for word, id in zip(spelled, ids)]
+
+
+def _as_key(store: Store, words: Sequence[str], lang: str) -> list[int]:
+    return [store.nodes.by_key.get(word, -1) if ":" in word else -1 for word in words]
+
+
+def _in_another_case(store: Store, words: Sequence[str], lang: str) -> list[int]:
+    """A network that keeps case still answers to another one. Small letters sort last, so they win."""
+    spelling, nodes = store.manifest.spelling, store.nodes
+    if spelling.lower or not spelling.form:
+        return [-1] * len(words)
+    folded = {form.lower(): id for form, id in nodes.forms(lang).items()}
+    folded |= {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}
+    return [folded.get(word.lower(), -1) for word in _spelled(store, words, lang)]
+
+
+def _by_dictionary(store: Store, words: Sequence[str], lang: str) -> np.ndarray:
+    """Forms that no source had, such as "guitars" where the text has only "guitar". A phrase inflects at its end."""
+    entries = dictionary(lang) if store.manifest.lemmas and lang == store.manifest.lang else None
+    if entries is None:
+        return np.full(len(words), -1)
+    lemmas = []
+    for word, spelled in zip(words, _spelled(store, words, lang)):
+        start, space, last = spelled.rpartition(" ")
+        lemmas.append(start + space + (entries.lemma(last, capital=word[:1].isupper()) or last))
+    return store.nodes.find_words(lemmas, lang)
 
 
 def require_words(store: Store, words: Sequence[str], lang: str | None = None) -> np.ndarray:

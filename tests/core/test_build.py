@@ -41,7 +41,9 @@ def test_lexicon_stop_words_and_accents(tmp_path):
     (tmp_path / "t.txt.gz").write_bytes(gzip.compress(f"The café sells ice cream. The {decomposed} shut.".encode()))
     options = {"text": tmp_path / "t.txt.gz", "min_count": 2}
     assert graphdsm.build(**options, stopwords=["THE"]).nodes.names == ["café"]
-    net = graphdsm.build(**options, lexicon=["Ice  Cream", decomposed, "yeti"])
+    lexicon = ["Ice  Cream", decomposed, "yeti"]
+    assert graphdsm.build(**options, lexicon=lexicon).nodes.names == ["café"]
+    net = graphdsm.build(options["text"], lexicon=lexicon)
     assert net.nodes.names == ["café", "ice cream"]
     assert net.nodes.columns["frequency"] == [2, 1]
     assert net.neighbors(decomposed, "cooc")[0].word == "ice cream"

@@ -21,7 +21,7 @@ def client():
 
 @pytest.fixture
 def options(world_inputs, monkeypatch):
-    monkeypatch.setattr("graphdsm.building.sources.CHUNK_BYTES", 4000)
+    monkeypatch.setattr("graphdsm.building.sources.text.CHUNK_BYTES", 4000)
     vectors = [f"v{i}" for i in range(4100)], np.random.default_rng(0).normal(size=(4100, 12))
     return {**world_inputs, "vectors": {"many": vectors}, "n": 10}
 

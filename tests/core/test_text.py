@@ -7,18 +7,24 @@ from scipy.sparse import csr_array
 import graphdsm
 from graphdsm._runtime.simd import sparse_product
 from graphdsm.core.spelling import Spelling
-from graphdsm.features.text.corpus import STOP, Corpus, Tokenizer
+from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import window_counts
 from graphdsm.features.text.factorisation import eigenpairs, to_ppmi
-from graphdsm.features.text.latent import fold_inflections
 from graphdsm.features.text.layers import default_min_count
+from graphdsm.features.text.phrases import STOP
+from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.features.text.tokens import tokenize
+from graphdsm.loaders import Chunk, Passages
 from tests.core import naive
 
 
-def sentences(text, tokenizer=None):
-    words, ids = (tokenizer or Tokenizer()).encode(text.encode())
-    return [[words[id] for id in part[:-1]] for part in np.split(ids, np.flatnonzero(ids == STOP) + 1)[:-1]]
+def chunk(text):
+    return Chunk(text.encode(), Passages([0], [0], ["text"], [""]))
+
+
+def sentences(text):
+    words, _, ids, _ = Tokenizer().encode(chunk(text))
+    return [[words[id] for id in part if id >= 0] for part in np.split(ids, np.flatnonzero(ids == STOP) + 1)[:-1]]
 
 
 @pytest.fixture(scope="module")
@@ -67,10 +73,24 @@ def test_interning_changes_no_token():
 
 
 def test_phrases_take_the_longest_match_and_stop_at_punctuation():
-    tokenizer = Tokenizer().with_phrases(["ice cream", "ice cream cone", "t-shirt", "ice"])
-    text = "Ice cream cone ice cream van; ice, cream and a T-shirt"
-    expected = [["ice cream cone", "ice cream", "van", "ice", "cream", "and", "a", "t-shirt"]]
-    assert sentences(text, tokenizer) == tokenizer.lists([text]) == expected
+    phrases, text = (
+        ["ice cream", "ice cream cone", "t-shirt", "ice"],
+        "Ice cream cone ice cream van; ice, cream, a T-shirt",
+    )
+    expected = ["ice cream cone", "ice cream", "van", "ice", "cream", "a", "t-shirt"]
+    assert Tokenizer().with_phrases(phrases).lists([text]) == [expected]
+    net = graphdsm.build([text], phrases=phrases)
+    assert dict(zip(net.nodes.names, net.nodes.columns["frequency"])) == dict.fromkeys(expected, 1)
+
+
+def test_each_sentence_knows_its_place_in_the_text():
+    text = 'Dr. Müller left.  "Why?" she asked.\n\n...\nNo idea'
+    spans = Tokenizer().encode(chunk(text)).spans
+    assert [text.encode()[a:b].decode().strip() for a, b in spans] == [
+        "Dr. Müller left.",
+        '"Why?" she asked.',
+        "No idea",
+    ]
 
 
 def test_text_without_punctuation_is_cut():
@@ -81,12 +101,17 @@ def test_min_count_grows_with_the_corpus():
     assert [default_min_count(tokens) for tokens in (300, 1_000_000, 36_000_000)] == [1, 3, 20]
 
 
+@pytest.mark.filterwarnings("ignore:--window")
 @pytest.mark.parametrize(("window", "weighting"), [(1, "binary"), (3, "count"), (2, "ppmi")])
 def test_cooc_and_context_equal_their_formulas(random_text, tmp_path, window, weighting):
     (tmp_path / "text.txt").write_text("\n".join(map(" ".join, random_text)))
-    net = graphdsm.build(text=tmp_path / "text.txt", min_count=4, window=window, weighting=weighting, n=6)
+    net = graphdsm.build(
+        text=tmp_path / "text.txt", min_count=4, window=window, weighting=weighting, n=6, preset="paper"
+    )
     words, counts = net.nodes.names, naive.contexts(random_text, net.nodes.names, window)
-    vectors = {"binary": counts > 0, "count": counts, "ppmi": naive.ppmi(counts)}[weighting]
+    every = sorted({word for sentence in random_text for word in sentence})
+    ppmi = naive.ppmi(naive.contexts(random_text, every, window))[[every.index(word) for word in words]]
+    vectors = {"binary": counts > 0, "count": counts, "ppmi": ppmi}[weighting]
     for layer, scores in [("cooc", naive.cooccurrence(random_text, words)), ("context", naive.cosine(vectors))]:
         found = net.similarities([(a, b) for a in words for b in words], score=layer).reshape(scores.shape)
         assert np.allclose(found, scores, atol=1e-6)
@@ -95,9 +120,9 @@ def test_cooc_and_context_equal_their_formulas(random_text, tmp_path, window, we
 
 
 def test_soft_windows_equal_their_formula_across_batches(random_text, tmp_path, monkeypatch):
-    chunks = [("\n".join(map(" ".join, random_text[start::3])) + "\n").encode() for start in range(3)]
+    chunks = [chunk("\n".join(map(" ".join, random_text[start::3])) + "\n") for start in range(3)]
     monkeypatch.setattr(Corpus.batches, "__defaults__", (100,))
-    corpus = Corpus.read(chunks, Tokenizer(), tmp_path)
+    corpus = Corpus.read(chunks, Tokenizer(), tmp_path, keep_repeats=True)
     every, weights = np.arange(len(corpus.words)), [1, 0.6, 0.3]
     widths, expected = np.random.default_rng(0).uniform(0.2, 1, len(every)), np.zeros((len(every),) * 2)
     for sentence in random_text:
@@ -120,11 +145,3 @@ def test_iteration_finds_the_leading_positive_eigenvectors():
     assert np.allclose(abs(vectors.T @ basis[:, [0, 1, 3, 4]]), np.eye(4), atol=1e-3)
     dense = random.normal(size=(400, 128)).astype(np.float32)
     assert np.allclose(sparse_product(matrix, dense), matrix @ dense, atol=1e-5)
-
-
-def test_only_alike_words_of_one_stem_are_folded():
-    vectors = np.array([[1, 0, 0], [0.6, 0.8, 0], [0, 0, 1], [0.8, -0.6, 0]], np.float32)
-    folded = naive.cosine(fold_inflections(vectors, ["car", "cars", "card", "truck"], np.ones(4)))
-    assert folded[0, 1] > 0.9
-    assert folded[0, 2] == 0
-    assert folded[0, 3] < 0.8

@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.simd import add_to_row, empty_row, flush_row, prefetch
 from graphdsm._runtime.workers import LOCAL, Workers
-from graphdsm.features.text.corpus import STOP, Corpus
+from graphdsm.features.text.corpus import Corpus
+from graphdsm.features.text.phrases import STOP
 
 _IGNORED = -2
 _AHEAD = 8

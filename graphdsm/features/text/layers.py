@@ -11,7 +11,7 @@ from graphdsm._runtime.workers import Workers
 from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import sentence_counts, window_counts
 from graphdsm.features.text.factorisation import to_ppmi
-from graphdsm.features.text.latent import latent_vectors
+from graphdsm.features.text.latent import default_dimensions, default_window, latent_vectors
 from graphdsm.spaces import Cooccurrence, Cosine, Space, SparseCosine
 
 WEIGHTINGS = ("binary", "count", "ppmi")
@@ -19,9 +19,16 @@ WEIGHTINGS = ("binary", "count", "ppmi")
 
 @dataclass(frozen=True)
 class TextSettings:
-    window: int = 1
-    weighting: str = "binary"
-    dimensions: int | None = None
+    window: int
+    weighting: str
+    latent_window: int
+    dimensions: int
+
+    @classmethod
+    def of(
+        cls, tokens: int, window: int, weighting: str, latent_window: int | None, dimensions: int | None
+    ) -> TextSettings:
+        return cls(window, weighting, latent_window or default_window(tokens), dimensions or default_dimensions(tokens))
 
 
 def default_min_count(tokens: int) -> int:
@@ -44,7 +51,10 @@ def text_spaces(
     kept = ids >= 0
     yield "cooc", cooccurrence(corpus, words[kept], ids[kept], workers)
     yield "context", _context(corpus, words[kept], ids[kept], settings, workers)
-    yield "latent", Cosine(ids[kept], latent_vectors(corpus, words, settings.dimensions, workers)[kept])
+    yield (
+        "latent",
+        Cosine(ids[kept], latent_vectors(corpus, words, settings.latent_window, settings.dimensions, workers)[kept]),
+    )
 
 
 def cooccurrence(corpus: Corpus, words: np.ndarray, ids: np.ndarray, workers: Workers) -> Space:
@@ -55,7 +65,11 @@ def cooccurrence(corpus: Corpus, words: np.ndarray, ids: np.ndarray, workers: Wo
 
 def _context(corpus: Corpus, words: np.ndarray, ids: np.ndarray, settings: TextSettings, workers: Workers) -> Space:
     order, every_word = np.argsort(ids), np.argsort(-corpus.counts, kind="stable")
-    counts = window_counts(corpus, words[order], every_word, np.ones(settings.window), workers=workers)
+    # PMI compares a word with the whole corpus, so its marginals need every word's row.
+    rows = np.arange(len(corpus.words)) if settings.weighting == "ppmi" else words[order]
+    counts = window_counts(corpus, rows, every_word, np.ones(settings.window), workers=workers)
     if settings.weighting == "binary":
         counts.data[:] = 1
-    return SparseCosine(ids[order], to_ppmi(counts) if settings.weighting == "ppmi" else counts)
+    elif settings.weighting == "ppmi":
+        counts = to_ppmi(counts)[words[order]]
+    return SparseCosine(ids[order], counts)
