@@ -168,12 +168,11 @@ def _add_layers(net: BaseNetwork, sources: Sequence[Source], build: Build) -> di
 
 def _sort_layers(net: BaseNetwork, history: History, given: Request) -> None:
     """The sources' layers come first, in the order that one build would give them."""
-    order = []
-    for kind in SOURCES:
-        if not kind.own_layers:
-            order += [*history.layers_of(kind.options[0]), *kind.layer_names(given)]
-        elif kind.is_given(given) or all(map(history.has, kind.options)):
-            order += kind.own_layers
+    named = {
+        kind: [*history.layers_of(kind.options[0]), *kind.layer_names(given)] for kind in SOURCES if not kind.own_layers
+    }
+    taken = {layer for layers in named.values() for layer in layers}
+    order = [x for kind in SOURCES for x in named.get(kind, [own for own in kind.own_layers if own not in taken])]
     layers = net.manifest.layers
     net.revise(layers={name: layers[name] for name in [*order, *layers] if name in layers})
 

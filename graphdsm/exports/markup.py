@@ -14,6 +14,7 @@ import polars as pl
 
 from graphdsm.exports.selection import Selection
 from graphdsm.palette import layer_colours
+from graphdsm.store.graphs import with_plain_values
 from graphdsm.store.lookup import sole_language
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -105,7 +106,9 @@ class _NodeTable:
         nodes, records = selection.net.nodes, {}
         types: dict[str, set[str]] = {}
         for id, properties in selection.properties.items():
-            records[id] = properties | {key: value for key, value in nodes[id]._asdict().items() if value}
+            records[id] = with_plain_values(properties) | {
+                key: value for key, value in nodes[id]._asdict().items() if value
+            }
             for key, value in records[id].items():
                 types.setdefault(key, set()).add(_TYPES.get(type(value), "string"))
         titles = distinct([f"node {key}" if key.lower() in ("id", "label") else key for key in types])

@@ -117,11 +117,11 @@ def _nodes_only(graph: Any, store: Store, layers: Sequence[LayerInfo], n: int | 
         if nodes.groups[id] in groups:
             kind, name, lang = nodes[id]
             identity = {"kind": kind, "name": name, "lang": lang} if lang else {"kind": kind, "name": name}
-            graph.add_nodes_from([(keys[id], _with_plain_values(properties) | identity)])
+            graph.add_nodes_from([(keys[id], with_plain_values(properties) | identity)])
     return graph
 
 
-def _with_plain_values(properties: dict[str, Any]) -> dict[str, Any]:
+def with_plain_values(properties: dict[str, Any]) -> dict[str, Any]:
     """networkx writes no list to GraphML or GEXF, so a word's forms are one string."""
     forms = properties.get("forms")
     return properties | {"forms": ", ".join(forms)} if isinstance(forms, list) else properties

@@ -134,8 +134,8 @@ def test_any_damaged_file_is_named_and_force_mends_it(net, tmp_path, damage):
 def test_a_newer_format_is_named(net, tmp_path):
     net.save(tmp_path / "net")
     path = tmp_path / "net" / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
-    with pytest.raises(graphdsm.StorageError, match="format version 2"):
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
+    with pytest.raises(graphdsm.StorageError, match="format version 3"):
         graphdsm.open(tmp_path / "net")
 
 
