@@ -25,7 +25,8 @@ class Network(BuildingMethods, WordMethods, GraphMethods, AnalysisMethods, Retri
         """What the network holds.
 
         Returns:
-            The manifest as plain data, with the number of ``nodes`` of each kind and the ``languages``.
+            The manifest as plain data, with the number of ``nodes`` of each kind and the ``languages``. ``methods`` is
+            a paragraph on how the network was made, and ``commands`` make it again.
 
         Examples:
             >>> graphdsm.demo.toy().info()["nodes"]
