@@ -1,11 +1,13 @@
 """WordNet folders that users bring."""
 
 import random
+import sys
 
 import pytest
 
 from graphdsm import InputError
 from graphdsm.captioning.knowledge import read_knowledge
+from graphdsm.wordnet import WordNet, default_folder
 from tests.loaders.test_fuzz import ROUNDS, mutate
 
 FILES = {
@@ -55,3 +57,13 @@ def test_a_damaged_file_is_read_or_refused_by_name(folder):
             refused += 1
         (folder / name).write_text(FILES[name])
     assert 0 < refused < ROUNDS
+
+
+def test_the_default_is_fetched_once_and_needs_no_package(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHDSM_HOME", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "wn", None)
+    (tmp_path / "cache" / "wordnet" / "unfinished" / "net").mkdir(parents=True)  # As a killed run leaves it.
+    folder = default_folder()
+    monkeypatch.setenv("GRAPHDSM_MAVEN_URL", "no-mirror")
+    assert default_folder() == folder
+    assert len(WordNet().synsets) == 117_659

@@ -45,8 +45,8 @@ def network() -> Network:
         The network, opened from its folder.
 
     Raises:
-        StorageError: The demo's folder cannot be written.
-        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+        StorageError: The demo's folder cannot be written, or WordNet cannot be downloaded.
+        GraphDSMError: The ``demo`` extra is not installed.
 
     Examples:
         >>> graphdsm.demo.network().translate("dog", to="de")[0].word
@@ -79,8 +79,8 @@ def folder(force: bool = False) -> Path:
         The folder's path.
 
     Raises:
-        StorageError: The demo's folder cannot be written.
-        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+        StorageError: The demo's folder cannot be written, or WordNet cannot be downloaded.
+        GraphDSMError: The ``demo`` extra is not installed.
 
     Examples:
         >>> graphdsm.demo.folder().name
@@ -103,8 +103,8 @@ def files(force: bool = False) -> Files:
         The paths of the ``text``, ``lexicon``, ``images``, ``tags`` and ``documents``.
 
     Raises:
-        StorageError: The demo's folder cannot be written.
-        GraphDSMError: The ``demo`` extra is not installed, or WordNet cannot be downloaded.
+        StorageError: The demo's folder cannot be written, or WordNet cannot be downloaded.
+        GraphDSMError: The ``demo`` extra is not installed.
 
     Examples:
         >>> graphdsm.demo.files().text.name
@@ -142,7 +142,7 @@ def _write(folder: Path) -> None:
     from graphdsm.demo.emoji import drawings, head_word
     from graphdsm.wordnet import WordNet
 
-    paths, wordnet, emoji = Files.under(folder), WordNet(), list(drawings())
+    paths, emoji, wordnet = Files.under(folder), list(drawings()), WordNet()
     paths.images.mkdir(parents=True)
     for one in emoji:
         (paths.images / one.file).write_bytes(one.png)

@@ -56,6 +56,7 @@ def mirror(tmp_path, monkeypatch):
 
 def assert_whole(folder):
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == {f"g-{k}-1.jar": v for k, v in JARS.items()}
+    assert all(path.stat().st_mode & 0o444 == 0o444 for path in folder.iterdir())
 
 
 def test_only_missing_or_damaged_jars_are_fetched(mirror):
@@ -67,17 +68,25 @@ def test_only_missing_or_damaged_jars_are_fetched(mirror):
 
 
 @pytest.mark.parametrize(("content", "cause"), [(b"altered", "SHA-256"), (None, "Cannot download")])
-def test_a_bad_download_is_not_kept(mirror, tmp_path, content, cause):
+def test_a_bad_download_is_not_kept(mirror, tmp_path, monkeypatch, content, cause):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
     mirror.jars["a"] = content
     with pytest.raises(DatabaseError, match=cause):
         fetch_jars(mirror.pinned)
     assert not list(tmp_path.rglob("*a-1.jar"))
 
 
+def test_a_mirrors_password_is_never_shown(mirror, monkeypatch):
+    mirror.jars["a"] = None
+    monkeypatch.setenv("GRAPHDSM_MAVEN_URL", f"http://me:secret@127.0.0.1:{mirror.server_port}")
+    failed = subprocess.run([sys.executable, "-c", FETCH, mirror.pinned], capture_output=True, text=True)
+    assert "Cannot download" in failed.stderr and "secret" not in failed.stdout + failed.stderr
+
+
 def test_a_killed_download_is_cleaned_up(mirror, tmp_path):
     mirror.flowing.clear()
     with subprocess.Popen([sys.executable, "-c", FETCH, mirror.pinned]) as process:
-        wait_for(lambda: any(path.stat().st_size for path in tmp_path.rglob("b-1.jar")))
+        wait_for(lambda: any(path.stat().st_size > 100 for path in tmp_path.glob("cache/neo4j/*/*")))
         process.kill()
     assert not list(tmp_path.rglob("g-b-1.jar"))
     mirror.flowing.set()
