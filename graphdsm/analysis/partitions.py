@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from graspologic_native import leiden_csr
@@ -22,10 +22,24 @@ class Partition:
     groups: np.ndarray
     """Each node's group, from 0 for the largest."""
     modularity: float
-    agreement: float | None
-    """The mean adjusted Rand index with the other runs."""
-    stabilities: list[float | None]
-    """For each group, the mean over the other runs of its Jaccard overlap with its best match there."""
+    others: list[np.ndarray]
+    """The groups of the other runs."""
+
+    @cached_property
+    def agreement(self) -> float | None:
+        """The mean adjusted Rand index with the other runs."""
+        from sklearn.metrics import adjusted_rand_score
+
+        if not self.others:
+            return None
+        return float(np.mean([adjusted_rand_score(self.groups, other) for other in self.others]))
+
+    @cached_property
+    def stabilities(self) -> list[float | None]:
+        """For each group, the mean over the other runs of its Jaccard overlap with its best match there."""
+        if not self.others:
+            return [None] * (self.groups.max() + 1)
+        return np.mean([_best_jaccard(self.groups, other) for other in self.others], axis=0).tolist()
 
     def members(self, scores: np.ndarray) -> list[np.ndarray]:
         """Each group's nodes by falling score."""
@@ -40,11 +54,7 @@ def partition(weights: csr_array, resolution: float, runs: int, seed: int) -> Pa
     found = list(progress(LOCAL.map(partial(_leiden, weights, resolution), seeds), "Communities", runs))
     qualities = [modularity(weights, groups, resolution) for groups in found]
     best = found.pop(int(np.argmax(qualities)))
-    if not found:
-        return Partition(best, max(qualities), None, [None] * (best.max() + 1))
-    tables = [coo_array((np.ones(len(best)), (best, other))).tocsr() for other in found]
-    agreement = float(np.mean([adjusted_rand(table) for table in tables]))
-    return Partition(best, max(qualities), agreement, np.mean([_best_jaccard(x) for x in tables], axis=0).tolist())
+    return Partition(best, max(qualities), found)
 
 
 def modularity(weights: csr_array, groups: np.ndarray, resolution: float = 1.0) -> float:
@@ -60,17 +70,8 @@ def inner_strengths(weights: csr_array, groups: np.ndarray) -> np.ndarray:
     return np.bincount(found.row, found.data * (groups[found.row] == groups[found.col]), len(groups))
 
 
-def adjusted_rand(table: csr_array) -> float:
-    """How far two partitions agree on which pairs belong together, from their table of overlaps: 0 is chance."""
-    counts = (table.data, table.sum(axis=1), table.sum(axis=0), table.sum())
-    both, first, second, pairs = (np.sum(count * (count - 1)) for count in counts)
-    if both == first == second:
-        return 1.0
-    chance = first * second / pairs
-    return float((both - chance) / ((first + second) / 2 - chance))
-
-
-def _best_jaccard(table: csr_array) -> np.ndarray:
+def _best_jaccard(groups: np.ndarray, other: np.ndarray) -> np.ndarray:
+    table = coo_array((np.ones(len(groups)), (groups, other))).tocsr()
     cells = table.tocoo()
     unions = table.sum(axis=1)[cells.row] + table.sum(axis=0)[cells.col] - cells.data
     return np.maximum.reduceat(cells.data / unions, table.indptr[:-1])
@@ -81,5 +82,7 @@ def _leiden(weights: csr_array, resolution: float, seed: int) -> np.ndarray:
     # Leiden's randomness is absolute, so weights of any scale are brought to one.
     arrays = weights.indptr.astype(np.int64), weights.indices.astype(np.int32), weights.data / weights.data.mean()
     found = leiden_csr(*arrays, size, resolution=resolution, iterations=2, seed=seed)[1]
-    _, first, groups, sizes = np.unique([found[node] for node in range(size)], True, True, True)
-    return np.argsort(np.lexsort((first, -sizes)))[groups]
+    labels = np.unique_all(np.array([found[node] for node in range(size)]))
+    largest_first = np.lexsort((labels.indices, -labels.counts))
+    numbers = np.argsort(largest_first)
+    return numbers[labels.inverse_indices]

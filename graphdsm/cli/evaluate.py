@@ -49,8 +49,9 @@ def evaluate(
     with graphdsm.open(location) as net:
         if not (grid or plot or control or layers):
             result = asdict(net.evaluate(ratings, langs, **options))
-            missing = result["missing"] if as_json else result["missing"][:20] + ["..."] * (len(result["missing"]) > 20)
-            show_record(result | {"missing": missing}, as_json)
+            if not as_json and len(result["missing"]) > 20:
+                result["missing"] = [*result["missing"][:20], "..."]
+            show_record(result, as_json)
             return
         sizes = options["n"] and [options["n"]]
         study = net.study(ratings, layers or None, sizes, langs, control)
@@ -93,4 +94,6 @@ def _marked(row: dict[str, Any]) -> str:
     if row["pearson"] is None:
         return "     -"
     low, high = row["gain_interval"] or (0, 0)
-    return f"{row['pearson']: .3f}{'+' if low > 0 else '-' if high < 0 else ' '}{'*' * (row['p'] < 0.05)}"
+    direction = "+" if low > 0 else "-" if high < 0 else " "
+    significant = "*" if row["p"] < 0.05 else ""
+    return f"{row['pearson']: .3f}{direction}{significant}"

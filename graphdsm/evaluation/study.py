@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.stats import ttest_rel
 
 from graphdsm._runtime.paths import Location
 from graphdsm._runtime.progress import progress
@@ -167,7 +167,6 @@ def _row(method: Method, baseline: Method | None, values: Any, bootstrap: Bootst
 def paired_t_test(first: np.ndarray, second: np.ndarray) -> float:
     """The two-sided p that paired values have the same mean."""
     differences = first - second
-    error = differences.std(ddof=1) / np.sqrt(len(differences))
-    if not error:
-        return float(not differences.any())
-    return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error))
+    if not np.ptp(differences):  # With no spread there is no t: the values are the same, or certainly differ.
+        return 0.0 if differences.any() else 1.0
+    return float(ttest_rel(first, second).pvalue)

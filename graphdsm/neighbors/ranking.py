@@ -9,6 +9,8 @@ from graphdsm._runtime.simd import at_least, nth_largest
 from graphdsm.core.edges import Edges
 from graphdsm.spaces import Space
 
+_LAST = np.iinfo(np.int64).max
+
 
 class Ranking:
     """Ranks fixed targets for any sources."""
@@ -28,15 +30,26 @@ class Ranking:
 
 def rank(sources: np.ndarray, lists: np.ndarray, scores: np.ndarray, n: int) -> Edges:
     """Apply the ranking rule to each source's candidates and their float32 scores."""
-    # Positive floats order as their bits do, so one integer sorts by falling score, then by id.
-    none = np.iinfo(np.int64).max
-    keys = np.where(scores > 0, -(scores.view(np.int32).astype(np.int64) << 32) + lists, none)
+    keys = np.where(scores > 0, _sort_keys(scores, lists), _LAST)
     keys.sort(axis=1)
-    kept = keys[:, :n] != none
-    best, lengths = keys[:, :n][kept], kept.sum(axis=1)
+    kept = keys[:, :n] != _LAST
+    weights, targets = _from_sort_keys(keys[:, :n][kept])
     ranks = np.broadcast_to(np.arange(1, kept.shape[1] + 1, dtype=np.int32), kept.shape)[kept]
-    weights = (-(best >> 32)).astype(np.int32).view(np.float32)
-    return Edges(np.repeat(sources, lengths), best.astype(np.int32), weights, ranks)
+    return Edges(np.repeat(sources, kept.sum(axis=1)), targets, weights, ranks)
+
+
+def _sort_keys(scores: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Integers that sort by falling score, then by id, which is far quicker than sorting by two keys.
+
+    Positive floats order as their bits do. So the high half of a key is minus those bits, and the low half the id.
+    """
+    score_bits = scores.view(np.int32).astype(np.int64)
+    return -(score_bits << 32) + ids
+
+
+def _from_sort_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    score_bits = -(keys >> 32)
+    return score_bits.astype(np.int32).view(np.float32), keys.astype(np.int32)
 
 
 @compiled()

@@ -13,6 +13,7 @@ import numpy as np
 from graphdsm.core.edges import Edges, check_view
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Nodes
+from graphdsm.core.repeats import Repeats
 from graphdsm.errors import InputError
 from graphdsm.store.lookup import node_groups, node_keys, sole_language
 from graphdsm.store.protocol import Store
@@ -82,12 +83,9 @@ def simple_graph(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray 
 def undirected(edges: Edges, how: str) -> Edges:
     """Each joined pair once, from its smaller id; for ``mutual``, only pairs joined both ways."""
     low, high = np.minimum(edges.source, edges.target), np.maximum(edges.source, edges.target)
-    pairs = (low.astype(np.int64) << 32) + high
-    order = np.argsort(pairs)
-    first = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    weight, rank = np.maximum.reduceat(edges.weight[order], first), np.minimum.reduceat(edges.rank[order], first)
-    merged = Edges(low[order[first]], high[order[first]], weight, rank)
-    return merged[np.diff(first, append=len(order)) > 1] if how == "mutual" else merged
+    pairs = Repeats(low, high)
+    merged = Edges(pairs.source, pairs.target, pairs.largest(edges.weight), pairs.smallest(edges.rank))
+    return merged[pairs.count > 1] if how == "mutual" else merged
 
 
 def graph_edges(graph: nx.Graph, nodes: Nodes, layer: LayerInfo, ids: np.ndarray, n: int) -> Edges:

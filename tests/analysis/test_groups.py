@@ -2,7 +2,6 @@ import networkx as nx
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.sparse import csr_array
 from sklearn.metrics import adjusted_rand_score
 
 import graphdsm
@@ -43,10 +42,10 @@ def test_a_graph_without_structure_is_unstable_yet_repeatable(tangle):
 @pytest.mark.parametrize("seed", range(5))
 def test_agreement_equals_its_definitions(seed):
     a, b = np.random.default_rng(seed).integers(4, size=(2, 60))
-    table = csr_array((np.ones(60), (a, b)))
-    assert partitions.adjusted_rand(table) == approx(adjusted_rand_score(a, b))
+    found = partitions.Partition(a, 0.0, [b, a])
+    assert found.agreement == approx((adjusted_rand_score(a, b) + 1) / 2)
     best = [max(((a == i) & (b == j)).sum() / ((a == i) | (b == j)).sum() for j in range(4)) for i in range(4)]
-    assert partitions._best_jaccard(table) == approx(best)
+    assert found.stabilities == approx((np.array(best) + 1) / 2)
 
 
 def test_labels_favour_common_words(drawn):
