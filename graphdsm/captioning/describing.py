@@ -60,7 +60,7 @@ def describe(
         StorageError: The source or the network cannot be read, or cannot be written.
 
     Examples:
-        >>> import tempfile, graphdsm
+        >>> import tempfile
         >>> from PIL import Image
         >>> folder = tempfile.TemporaryDirectory()
         >>> colours = ["red", "green", "blue", "yellow", "black", "orange"]

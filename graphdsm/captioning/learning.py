@@ -67,7 +67,7 @@ def train_captioner(
         GraphDSMError: torch is not installed.
 
     Examples:
-        >>> import tempfile, graphdsm
+        >>> import tempfile
         >>> from PIL import Image
         >>> folder = tempfile.TemporaryDirectory()
         >>> colours = ["red", "green", "blue", "yellow", "black", "orange"]

@@ -76,12 +76,10 @@ class Index:
         InputError: The network has not been aligned.
 
     Examples:
-        >>> import graphdsm
-        >>> animals = ["ant", "bee", "cat", "dog", "eel", "fox"]
-        >>> index = Index(graphdsm.align([(name, "en", f"one {name}") for name in animals], (animals, np.eye(6))))
-        >>> [[hit]] = index.pictures().nearest(index.encode_texts(["cat"]), n=1)
-        >>> index.captions(hit.name, "en")
-        ['one cat']
+        >>> index = Index(graphdsm.align(*graphdsm.demo.toy_documents()))
+        >>> [[hit]] = index.pictures().nearest(index.encode_texts(["horse"]), n=1)
+        >>> index.captions(hit.name, "de")
+        ['Pferd']
     """
 
     def __init__(self, net: BaseNetwork) -> None:
@@ -207,10 +205,10 @@ def _feature_rows(given: Any) -> Any:
 def _as_texts(given: Any) -> list[str]:
     """The queries of a list, a series, or a frame with one column or with a column "text"."""
     if is_frame(given):
-        columns = list(given.columns)
+        columns = {str(column).strip().lower(): column for column in given.columns}
         if len(columns) != 1 and "text" not in columns:
             raise InputError('A frame of queries needs a column "text". Rename it, or give the column alone.')
-        given = given["text" if "text" in columns else columns[0]]
+        given = given[columns.get("text", given.columns[0])]
     texts = list(given)
     if odd := [number for number, text in enumerate(texts, 1) if not isinstance(text, str)]:
         raise InputError(f"Query number {odd[0]:,} is not a text. Fill it in, or remove it.")

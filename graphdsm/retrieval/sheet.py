@@ -59,12 +59,10 @@ def contact_sheet(
         StorageError: The network's thumbnails are damaged.
 
     Examples:
-        >>> import graphdsm, numpy as np
-        >>> animals = ["ant", "bee", "cat", "dog", "eel", "fox"]
-        >>> net = graphdsm.align([(f"{name}.jpg", "en", name) for name in animals],
-        ...                      ([f"{name}.jpg" for name in animals], np.eye(6)))
-        >>> "dog.jpg" in contact_sheet(net, {"dog": net.search("dog", n=1)})
-        True
+        >>> net = graphdsm.align(*graphdsm.demo.toy_documents())
+        >>> page = contact_sheet(net, {"dog": net.search("dog", n=3)})
+        >>> page.count("<small>dog-")
+        3
     """
     names = sorted({hit.image or hit.name for hits in results.values() for hit in hits})
     thumbnails = read_thumbnails(net, names) if among is None else _new_thumbnails(among, names)
