@@ -6,6 +6,7 @@ from .chunks import Chunk, Passage, Passages
 from .corpus import corpus_files, read_corpus
 from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
+from .formats import TEXT_FORMATS
 from .frames import decode_picture
 from .pictures import PictureFiles, Pictures
 from .ratings import Rating, read_ratings
@@ -13,10 +14,12 @@ from .streams import numbered_lines
 from .tables import language_code
 from .tags import read_tags
 from .triples import Triple, read_triples
+from .vector_keys import vector_words
 from .vectors import Vectors, read_vectors
 from .words import read_lines, read_words
 
 __all__ = [
+    "TEXT_FORMATS",
     "Chunk",
     "Document",
     "GraphDSMError",
@@ -44,4 +47,5 @@ __all__ = [
     "read_triples",
     "read_vectors",
     "read_words",
+    "vector_words",
 ]

@@ -22,7 +22,18 @@ _ENCRYPTED = 0x1
 
 
 def is_archive(path: PathLike) -> bool:
-    """Whether the path is a folder, or is called as zip and tar files are."""
+    """Tell a collection of files from a single file.
+
+    Args:
+        path: Any path. It need not exist.
+
+    Returns:
+        Whether it is a folder, or is called as zip and tar files are.
+
+    Examples:
+        >>> is_archive("photos.tar.gz"), is_archive("corpus.txt.gz")
+        (True, False)
+    """
     packed = re.search(r"\.(zip|tgz|tbz2|txz|tar(\.(gz|bz2|xz))?)$", os.fspath(path), re.IGNORECASE)
     return bool(packed) or Path(path).expanduser().is_dir()
 

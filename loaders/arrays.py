@@ -13,10 +13,11 @@ import numpy as np
 from . import limits
 from .archives import Archive
 from .errors import InputError
+from .sheets import is_workbook
 from .streams import PathLike, Stream, open_stream
 from .tables import Record, ends_in_total, key, number, records
 
-_NAME_COLUMNS = ("name", "word", "image", "picture", "file", "filename", "id")
+_NAME_COLUMNS = ("name", "word", "image", "picture", "file", "filename", "id", "token", "term", "key")
 _SAMPLE_ROWS = 20
 
 
@@ -28,7 +29,24 @@ class NamedRows(NamedTuple):
 
 
 def read_array(path: PathLike) -> NamedRows:
-    """Rows of finite numbers: a table that may start with a column of names, a .npy file, or a .npz with names."""
+    """Read rows of features.
+
+    Args:
+        path: A table that may have a column of names, a .npy file, or a .npz with a matrix and names.
+
+    Returns:
+        The names, or None if there are none, and a float32 matrix.
+
+    Raises:
+        InputError: The file cannot be read, or a value is not a finite number.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("features.csv").write_text("image,x,y\\na.jpg,0.5,1\\nb.jpg,2,3\\n")
+        >>> names, matrix = read_array("features.csv")
+        >>> names, matrix.tolist()
+        (['a.jpg', 'b.jpg'], [[0.5, 1.0], [2.0, 3.0]])
+    """
     rows = load_rows(path)
     if not (finite := np.isfinite(rows.matrix).all(axis=1)).all():
         raise InputError(f"{path}, row {finite.argmin() + 1}: a value is NaN or infinite. Mend or remove the row.")
@@ -41,7 +59,7 @@ def load_rows(path: PathLike) -> NamedRows:
         magic = stream.peek(6)
         if magic == b"\x93NUMPY":
             arrays = [_npy(stream)]
-        elif magic.startswith(b"PK\x03\x04"):
+        elif magic.startswith(b"PK\x03\x04") and not is_workbook(stream):
             arrays = _npz(path)
         else:
             return _table(stream)
@@ -105,6 +123,8 @@ def _table(stream: Stream) -> NamedRows:
     source = ((record, _cells(record)) for record in records(stream, lambda _: False))
     top = list(islice(source, _SAMPLE_ROWS))
     titles = list(takewhile(lambda row: _is_title(row[1]), top))
+    if len(titles) > 1 and names_columns(titles[-1][1]) and len(titles[-2][1]) == len(titles[-1][1]):
+        titles.pop()  # Below a header, "word,0,1" is a word and its vector.
     if not (top := top[len(titles) :]):
         raise InputError(f"{stream.name} has no rows of numbers. Give a name and its numbers on each line.")
     header = max((cells for _, cells in titles), key=len, default=[])
@@ -115,7 +135,7 @@ def _table(stream: Stream) -> NamedRows:
         check_size(stream.name, len(rows), len(columns))
         if not columns or len(cells) <= max(columns[-1], name or 0) or any(cells[width:]):
             raise record.error("this row has more or fewer numbers than the others. Mend or remove it.")
-        values = [number(cells[column]) for column in columns]
+        values = _numbers([cells[column] for column in columns])
         if None in values:
             raise record.error(f"{cells[columns[values.index(None)]][:40]!r} is not a number. Mend or remove the row.")
         names.append(record.as_text(cells[name or 0]))
@@ -126,6 +146,13 @@ def _table(stream: Stream) -> NamedRows:
     return NamedRows(None if name is None else names, np.stack(rows))
 
 
+def _numbers(cells: list[str]) -> list[float | None]:
+    try:
+        return list(map(number if "_" in "".join(cells) else float, cells))
+    except ValueError:
+        return list(map(number, cells))
+
+
 def _cells(record: Record) -> list[str]:
     """A row's cells; for JSON, its name and then the numbers of its list."""
     if not record.cells:
@@ -134,10 +161,16 @@ def _cells(record: Record) -> list[str]:
     return [record.text(*_NAME_COLUMNS), *map(record.as_text, vector)]
 
 
+def names_columns(cells: list[str]) -> bool:
+    """Whether a row has the 0, 1, 2... that pandas writes for column names, or 1, 2, 3..."""
+    names = list(takewhile(lambda cell: key(cell) in ("", "index", *_NAME_COLUMNS), cells))
+    numbers = list(takewhile(str.isdigit, cells[len(names) :]))
+    first = int(len(numbers) > 2 and numbers[0] == "1")
+    return len(numbers) > (1 if names else 2) and numbers == [str(first + i) for i in range(len(numbers))]
+
+
 def _is_title(cells: list[str]) -> bool:
-    """A row with no numbers, or with the 0, 1, 2... that pandas writes for column names."""
-    counted = len(cells) > 2 and cells[1:] == [str(i) for i in range(len(cells) - 1)]
-    return cells[0] in ("", *_NAME_COLUMNS) if counted else all(number(cell) is None for cell in cells)
+    return names_columns(cells) or all(number(cell) is None for cell in cells)
 
 
 def _layout(header: list[str], sample: list[list[str]]) -> tuple[int | None, list[int], int]:

@@ -27,7 +27,23 @@ class Document(NamedTuple):
 
 
 def read_documents(path: PathLike) -> list[Document]:
-    """Rows of ``image``, ``lang``, ``text`` and, optionally, ``name`` and ``label``."""
+    """Read texts about pictures, in any languages.
+
+    Args:
+        path: A table of ``image``, ``lang``, ``text`` and, optionally, ``name`` and ``label``.
+
+    Returns:
+        The documents, in order. Rows with no text are left out, with a warning.
+
+    Raises:
+        InputError: The file cannot be read, or a row lacks a column.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("captions.csv").write_text("image,lang,text\\na.jpg,de,ein Hund\\n")
+        >>> read_documents("captions.csv")
+        [Document(image='a.jpg', lang='de', text='ein Hund', name=None, label=None)]
+    """
     documents, empty = [], []
     for record in read_table(path, lambda names: any(name in names for name in TEXT_COLUMNS) and len(names) > 1):
         if not record.cells:
@@ -55,7 +71,23 @@ def read_documents(path: PathLike) -> list[Document]:
 
 
 def read_parallel(path: PathLike) -> list[dict[str, str]]:
-    """Rows of one sentence in several languages, each under its language code."""
+    """Read sentences with their translations.
+
+    Args:
+        path: A table with a column for each language, named by its code.
+
+    Returns:
+        The rows that have two languages or more, each from language code to sentence.
+
+    Raises:
+        InputError: The file cannot be read, or its header names no languages.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("parallel.csv").write_text("en,de\\na dog,ein Hund\\n")
+        >>> read_parallel("parallel.csv")
+        [{'en': 'a dog', 'de': 'ein Hund'}]
+    """
     rows = []
     for record in read_table(path, lambda names: len(_languages(names)) > 1, naming=language_code):
         if not record.cells:

@@ -29,9 +29,23 @@ _VIDEO = re.compile(
 
 
 def decode_picture(data: bytes, name: str, max_side: int | None = None) -> list[np.ndarray]:
-    """Upright RGB uint8 frames: one for a picture, and up to eight evenly spaced ones for a video or animation.
+    """Decode a picture or a video, upright and with transparency laid on white.
 
-    Transparency is laid on white. Frames larger than ``max_side`` are scaled down to it.
+    Args:
+        data: The file's bytes.
+        name: What to call the file in an error.
+        max_side: Larger frames are scaled down to this many pixels.
+
+    Returns:
+        RGB uint8 frames: one for a picture, and up to eight evenly spaced ones for a video or an animation.
+
+    Raises:
+        InputError: The data is damaged, too large, or in no known format.
+
+    Examples:
+        >>> (frame,) = decode_picture(b"P6 2 1 255 " + bytes([255, 0, 0, 0, 0, 255]), "two-pixels.ppm")
+        >>> frame.tolist()
+        [[[255, 0, 0], [0, 0, 255]]]
     """
     from PIL import Image, UnidentifiedImageError
 

@@ -8,6 +8,12 @@ LINE_BYTES = 32 * MB
 JSON_BYTES = 1024 * MB
 """A ``.json`` file, which is parsed whole and often has one line."""
 
+CORPUS_COLUMNS = 200
+"""How many of a document's columns or attributes are looked at and kept."""
+
+SHEET_CELLS = 50_000_000
+"""The rectangle that a workbook's sheet uses, which is held whole."""
+
 FREE_EXPANSION_BYTES = 128 * MB
 EXPANSION_RATIO = 500
 """Compressed data may grow past ``FREE_EXPANSION_BYTES`` only while it stays under this ratio."""

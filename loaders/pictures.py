@@ -19,7 +19,22 @@ PICTURE_SUFFIXES |= {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".
 
 
 class Pictures:
-    """A collection of pictures. ``names`` holds their paths inside it, sorted. Threads may share it."""
+    """A collection of pictures. ``names`` holds their paths inside it, sorted. Threads may share it.
+
+    Args:
+        path: A folder, a zip or a tar file.
+
+    Raises:
+        InputError: It cannot be opened, or holds no pictures.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> Path("photos").mkdir()
+        >>> _ = Path("photos/Otter.jpg").write_bytes(b"...")
+        >>> with Pictures("photos") as pictures:
+        ...     pictures.names
+        ['Otter.jpg']
+    """
 
     def __init__(self, path: PathLike) -> None:
         self._archive = archive = Archive(path)
@@ -38,10 +53,22 @@ class Pictures:
             warnings.warn(links, stacklevel=2)
 
     def find(self, name: str) -> str | None:
-        """The one member that a table means by ``name``, or None.
+        """Find the picture that a table means.
 
-        Letter case, the form of accents and the kind of slash may differ, either side may have more leading
-        folders, and the extension may be left out.
+        Args:
+            name: Its name. Letter case, the form of accents and the kind of slash may differ, either side may have
+                more leading folders, and the extension may be left out.
+
+        Returns:
+            One of ``names``, or None if none or several fit.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> Path("photos").mkdir()
+            >>> _ = Path("photos/Otter.jpg").write_bytes(b"...")
+            >>> with Pictures("photos") as pictures:
+            ...     pictures.find("train/otter")
+            'Otter.jpg'
         """
         if name in self._listed:
             return name
@@ -55,7 +82,25 @@ class Pictures:
         return found[0] if len(found) == 1 else None
 
     def read(self, name: str) -> bytes:
-        """The bytes of a member."""
+        """Read a picture's file.
+
+        Args:
+            name: One of ``names``.
+
+        Returns:
+            The file's bytes.
+
+        Raises:
+            InputError: There is no such picture, or it is too large or cannot be read.
+
+        Examples:
+            >>> from pathlib import Path
+            >>> Path("photos").mkdir()
+            >>> _ = Path("photos/Otter.jpg").write_bytes(b"...")
+            >>> with Pictures("photos") as pictures:
+            ...     pictures.read("Otter.jpg")
+            b'...'
+        """
         if name not in self._listed:
             raise InputError(f"{self.path} has no picture called {name}. Check the name.")
         _check_size(name, self._archive.sizes[name])
@@ -90,6 +135,22 @@ class PictureFiles:
     """Pictures named by their paths."""
 
     def read(self, name: str) -> bytes:
+        """Read a picture's file.
+
+        Args:
+            name: Its path.
+
+        Returns:
+            The file's bytes.
+
+        Raises:
+            InputError: There is no such file, or it is too large or cannot be read.
+
+        Examples:
+            >>> _ = Path("otter.jpg").write_bytes(b"...")
+            >>> PictureFiles().read("otter.jpg")
+            b'...'
+        """
         path = Path(name).expanduser()
         if not path.is_file():
             raise InputError(f"There is no picture file {name}. Check the path.")

@@ -29,7 +29,23 @@ class Rating(NamedTuple):
 
 
 def read_ratings(path: PathLike) -> list[Rating]:
-    """The rated pairs, in order. Pairs with no score are left out, with a warning."""
+    """Read people's ratings of word pairs.
+
+    Args:
+        path: A table of two words and a score, with or without a header.
+
+    Returns:
+        The rated pairs, in order. Pairs with no score are left out, with a warning.
+
+    Raises:
+        InputError: The file cannot be read, or it is unclear which column holds the scores.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("ratings.csv").write_text("word1,word2,score\\nsun,moon,7.5\\n")
+        >>> read_ratings("ratings.csv")
+        [Rating(word1='sun', word2='moon', score=7.5)]
+    """
     table = [row for row in read_table(path, _is_header) if not _is_comment(row)]
     named = bool(table and table[0].cells)
     if not named:
@@ -99,7 +115,7 @@ def _columns(table: list[Record], named: bool) -> tuple[str, str, str]:
     cells = {
         name: filled
         for name in table[0].cells
-        if (filled := [str(r.cells[name]) for r in sample if r.cells.get(name, "") != ""])
+        if (filled := [str(r.cells[name]) for r in sample if r.cells.get(name) not in ("", None)])
     }
     numeric = [name for name, column in cells.items() if 2 * sum(number(c) is not None for c in column) > len(column)]
     textual = [name for name in cells if name not in numeric]

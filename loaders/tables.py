@@ -1,4 +1,4 @@
-"""The one reader of tables: delimited text, JSON Lines and JSON arrays, as a stream of records."""
+"""The one reader of tables: delimited text, JSON, Parquet and Excel, as a stream of records."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import csv
 import json
 import re
 import unicodedata
+import warnings
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -16,15 +17,19 @@ import numpy as np
 
 from . import limits
 from .errors import InputError
+from .sheets import is_parquet, is_workbook, parquet_frames, workbook_sheets
 from .streams import PathLike, Stream, lines, open_stream, suffix
 
 Line = tuple[int, str]
+Row = tuple[int, list[str]]
 HeaderTest = Callable[[list[str]], bool]
+HeaderGuess = Callable[[list[list[str]]], int | None]
 
 JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder(strict=False)
+_QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"?', re.MULTILINE)
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
@@ -85,7 +90,18 @@ def key(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def language_code(code: str) -> str:
-    """A language code as networks hold it: "pt_BR" is ``pt-br``."""
+    """A language code as networks hold it.
+
+    Args:
+        code: The code in any letter case, with ``-`` or ``_``.
+
+    Returns:
+        The code in lower case, with ``-``.
+
+    Examples:
+        >>> language_code("pt_BR")
+        'pt-br'
+    """
     return "-".join(key(part) for part in re.split("[-_]", code))
 
 
@@ -106,20 +122,75 @@ def ends_in_total(name: str, rows: Iterable[Any]) -> bool:
         return bool((np.abs(table[:-1].sum(axis=0) - table[-1]) <= 1e-3 * np.abs(table[:-1]).sum(axis=0)).all())
 
 
-def read_table(path: PathLike, is_header: HeaderTest, naming: Callable[[str], str] = key) -> Iterator[Record]:
+def read_table(
+    path: PathLike, is_header: HeaderTest, naming: Callable[[str], str] = key, encoding: str | None = None
+) -> Iterator[Record]:
     """The records of a file; see ``records``."""
-    with open_stream(path) as stream:
+    with open_stream(path, encoding) as stream:
         yield from records(stream, is_header, naming)
 
 
 def records(
-    stream: Stream, is_header: HeaderTest, naming: Callable[[str], str] = key, having: str = ""
+    stream: Stream,
+    is_header: HeaderTest,
+    naming: Callable[[str], str] = key,
+    having: str = "",
+    *,
+    guess_header: HeaderGuess | None = None,
+    by_spaces: bool = True,
 ) -> Iterator[Record]:
     """Yield the rows that are not empty.
 
-    The header is the first row near the top whose names pass ``is_header``; titles above it are dropped.
-    Below the top, lines without the text ``having`` are passed over unparsed.
+    The header is the first row near the top whose names pass ``is_header``, or else the one that ``guess_header``
+    picks from those rows. Titles above it are dropped. Below the top, lines without the text ``having`` are passed
+    over unparsed. ``by_spaces`` lets spaces separate the cells where nothing else does.
     """
+
+    def find_header(top: list[list[str]]) -> int | None:
+        known = (place for place, cells in enumerate(top) if is_header([naming(cell) for cell in cells]))
+        return next(known, guess_header(top) if guess_header and top else None)
+
+    if is_parquet(stream):
+        return _parquet_records(stream, find_header, naming)
+    if is_workbook(stream):
+        return _workbook_records(stream, find_header, naming)
+    return _text_records(stream, find_header, naming, having, by_spaces)
+
+
+def _parquet_records(stream: Stream, find_header: HeaderGuess, naming: Callable[[str], str]) -> Iterator[Record]:
+    """Flat columns are read as CSV's would be, and lists and structures as JSON's."""
+    frames = parquet_frames(stream)
+    first = next(frames)
+    rows = enumerate((row for frame in chain([first], frames) for row in frame.iter_rows()), 1)
+    if any(dtype.is_nested() for dtype in first.dtypes):
+        names = [naming(name) for name in first.columns]
+        yield from (Record(stream.name, f"row {number}", dict(zip(names, row)), []) for number, row in rows)
+    else:
+        yield from _under_header(stream.name, "row", _filled(chain([(0, first.columns)], rows)), find_header, naming)
+
+
+def _workbook_records(stream: Stream, find_header: HeaderGuess, naming: Callable[[str], str]) -> Iterator[Record]:
+    """The first sheet with a header, or else the first with anything in it."""
+    sheets = {name: rows for name, cells in workbook_sheets(stream) if (rows := list(_filled(enumerate(cells, 1))))}
+    if not sheets:
+        raise InputError(f"{stream.name} is empty. Check the path, or export the file again.")
+    tops = {name: [cells for _, cells in rows[:_HEADER_WITHIN]] for name, rows in sheets.items()}
+    chosen = next((name for name, top in tops.items() if find_header(top) is not None), next(iter(sheets)))
+    if others := ", ".join(repr(name) for name in sheets if name != chosen):
+        advice = "To read another, save it as a file of its own."
+        warnings.warn(f"{stream.name}: read the sheet {chosen!r} and not {others}. {advice}", stacklevel=2)
+    yield from _under_header(stream.name, "row", iter(sheets[chosen]), find_header, naming)
+
+
+def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:
+    for number, row in rows:
+        if any(cells := [cell.strip() for cell in row]):
+            yield number, cells
+
+
+def _text_records(
+    stream: Stream, find_header: HeaderGuess, naming: Callable[[str], str], having: str, by_spaces: bool
+) -> Iterator[Record]:
     source: Iterator[Line] = (line for line in lines(stream) if not line[1].startswith("```"))
     head = list(islice(source, _SAMPLE_LINES))
     filled = [text for _, text in head if text.strip()]
@@ -134,7 +205,8 @@ def records(
                 raise InputError(f'{stream.name}, {place}: expected an object such as {{"text": "..."}}.')
             yield Record(stream.name, place, {naming(name): value for name, value in item.items()}, [])
     else:
-        yield from _delimited(stream.name, _rows(stream.name, source, _separator(filled)), is_header, naming)
+        separator = _separator(filled) or (None if by_spaces else "\t" if suffix(stream.name) == ".tsv" else ",")
+        yield from _under_header(stream.name, "line", _rows(stream.name, source, separator), find_header, naming)
 
 
 def _json_items(path: str, source: Iterator[Line]) -> Iterator[tuple[str, Any]]:
@@ -168,6 +240,7 @@ def parse_json(path: str, line: int, text: str) -> Any:
 
 def _separator(sample: list[str]) -> str | None:
     """The separator that splits the most lines, and most evenly; None for white space."""
+    sample = _QUOTED_CELL.sub('""', "\n".join(sample)).split("\n")
     sample = [re.sub(r'"[^"\t]*"', "", text[:10_000]) for text in sample if not text.startswith("#")] or sample
 
     def merit(separator: str) -> tuple[int, int]:
@@ -183,7 +256,7 @@ def _separator(sample: list[str]) -> str | None:
     return best if 2 * merit(best)[0] >= spaced else None
 
 
-def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     delimiter = separator or " "
     opens_quote = re.compile(f'(^|{re.escape(delimiter)}) ?"').search
@@ -219,22 +292,20 @@ def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[
             yield line, cells
 
 
-def _delimited(
-    path: str, rows: Iterator[tuple[int, list[str]]], is_header: HeaderTest, naming: Callable[[str], str]
+def _under_header(
+    path: str, unit: str, rows: Iterator[Row], find_header: HeaderGuess, naming: Callable[[str], str]
 ) -> Iterator[Record]:
     top = list(islice(rows, _HEADER_WITHIN))
     header: list[str] = []
     names: list[str] = []
-    for position, (line, cells) in enumerate(top):
-        if is_header(found := [naming(cell) for cell in cells]):
-            header, top = cells, top[position + 1 :]
-            names = [name if name and name not in found[:i] else f"{name}#{i}" for i, name in enumerate(found)]
-            while names[-1].startswith("#"):
-                names.pop()
-            if not top and position + 1 < _HEADER_WITHIN:
-                raise InputError(f"{path}, line {line}: there are no rows below the header. Export the file again.")
-            break
+    if (position := find_header([cells for _, cells in top])) is not None:
+        (line, header), top = top[position], top[position + 1 :]
+        found = [naming(cell) for cell in header]
+        width = max((place + 1 for place, name in enumerate(found) if name), default=0)
+        names = [name if name and name not in found[:i] else f"{name}#{i}" for i, name in enumerate(found[:width])]
+        if not top and position + 1 < _HEADER_WITHIN:
+            raise InputError(f"{path}, {unit} {line}: there are no rows below the header. Export the file again.")
     padding = [""] * len(names)
     for line, cells in chain(top, rows):
         if cells != header:
-            yield Record(path, f"line {line}", dict(zip(names, cells + padding)), cells[len(names) :])
+            yield Record(path, f"{unit} {line}", dict(zip(names, cells + padding)), cells[len(names) :])

@@ -5,41 +5,93 @@ from __future__ import annotations
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing
 from itertools import chain
 from typing import Any
 
+from .archives import Archive, is_archive
 from .errors import InputError
+from .label_tables import by_label_columns, is_absent
+from .markup import without_markup
 from .pictures import PICTURE_SUFFIXES
-from .streams import PathLike, suffix
-from .tables import Record, key, language_code, read_table
+from .streams import PathLike, Stream, suffix
+from .tables import Record, key, language_code, read_table, records
+from .tag_folders import captions_beside, classes_by_folder
 
 _FILE_COLUMNS = ("file", "filename", "imagename", "imagefile", "imagepath", "filepath", "path")
 IMAGE_COLUMNS = ("image", "picture", "photo", "video", "img", *_FILE_COLUMNS, "imageid")
 TEXT_COLUMNS = ("text", "texts", "caption", "captions", "sentence", "description", "comment")
 LANG_COLUMNS = ("lang", "language", "locale")
 _TAG_COLUMNS = ("tags", "tag", "keywords", "words", *TEXT_COLUMNS)
-_LABEL_COLUMNS = ("labels", "label", "class", "category", "title")
+_LABEL_COLUMNS = ("labels", "label", "displayname", "labelname", "classname", "class", "category", "title")
 _NAME_COLUMNS = (*IMAGE_COLUMNS, "name", "id")
+_METADATA = re.compile(r"(.*/)?(metadata|_classes)\.(csv|jsonl|parquet)")  # Hugging Face's and Roboflow's
 _NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
 _BOOKKEEPING = re.compile(r"[\W\d]+|[-\d]+T[-+:.\d]+Z?|https?://\S+")
 
 
-def read_tags(path: PathLike, lang: str | None = None) -> dict[str, list[str]]:
-    """Each picture's texts, from a table, COCO JSON, Flickr8k's token file or JSON Lines.
+def read_tags(
+    path: PathLike,
+    lang: str | None = None,
+    *,
+    encoding: str | None = None,
+    suffixes: Collection[str] = PICTURE_SUFFIXES,
+) -> dict[str, list[str]]:
+    """Read what is said of each picture.
 
-    Of rows in several languages, ``lang`` keeps those of one.
+    Args:
+        path: A table, COCO JSON or Flickr8k's token file; or a folder or archive with a ``metadata.csv``, a caption
+            file beside each picture, or a folder for each class.
+        lang: The language to keep, if the rows are in several.
+        encoding: That of text with no byte-order mark. The default is UTF-8.
+        suffixes: The endings of the tagged files in a folder, if they are not pictures.
+
+    Returns:
+        Each picture's name with its texts, which have no markup.
+
+    Raises:
+        InputError: The file cannot be read, or it is unclear which column holds the tags.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("labels.csv").write_text("image,otter,river\\na.jpg,1,1\\nb.jpg,0,1\\n")
+        >>> read_tags("labels.csv")
+        {'a.jpg': ['otter', 'river'], 'b.jpg': ['river']}
     """
-    tags: dict[str, list[str]] = {}
-    table = list(read_table(path, _is_header, naming=str))
+    if is_archive(path):
+        with closing(Archive(path)) as archive:
+            tags = _from_metadata(archive, lang, encoding) or captions_beside(archive, suffixes, encoding)
+            tags = tags or classes_by_folder(archive, suffixes)
+    else:
+        tags = _from_table(read_table(path, _is_header, str, encoding), lang)
+    if not any(tags.values()):
+        raise InputError(f"{path} gives no picture any text. Each row needs a picture's name and its tags.")
+    return {name: [without_markup(text.encode(errors="ignore")).decode() for text in own] for name, own in tags.items()}
+
+
+def _from_metadata(archive: Archive, lang: str | None, encoding: str | None) -> dict[str, list[str]]:
+    """The tables that lie among the pictures and name them from there."""
+    tags = {}
+    for found in filter(None, map(_METADATA.fullmatch, archive.sizes)):
+        with archive.open(found[0]) as member:
+            table = list(records(Stream(member, archive.path / found[0], encoding), _is_header, str))
+        if found[2] == "_classes" or any(record.cells for record in table):
+            tags |= {(found[1] or "") + name: texts for name, texts in _from_table(table, lang).items()}
+    return tags
+
+
+def _from_table(rows: Iterable[Record], lang: str | None) -> dict[str, list[str]]:
+    table = list(rows)
+    if tags := by_label_columns(table, _NAME_COLUMNS, _TAG_COLUMNS + _LABEL_COLUMNS):
+        return tags
+    tags = {}
     table = _in_language(table, lang) if lang else table
     named = ((record, *entry) for record in table if record.cells for entry in _entries(record))
     for record, name, texts in chain(named, _unnamed([record for record in table if not record.cells])):
         if not name:
             raise record.error("the picture's name is missing. Fill it in, or remove the row.")
         tags.setdefault(_NUMBER.sub("", name), []).extend(filter(None, texts))
-    if not any(tags.values()):
-        raise InputError(f"{path} gives no picture any text. Each row needs a picture's name and its tags.")
     return tags
 
 
@@ -77,7 +129,7 @@ def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
             record.check_width()
         elif any(record.loose):
             texts[-1:] = [", ".join(filter(None, texts[-1:] + record.loose))]
-        yield record.text(*_NAME_COLUMNS), texts
+        yield record.text(*_NAME_COLUMNS), [] if columns[0] not in TEXT_COLUMNS and is_absent(record) else texts
     elif record.column(_TAG_COLUMNS):
         raise record.error('there is no "image" key. Add the name of the picture.')
     else:

@@ -29,9 +29,23 @@ class Triple(NamedTuple):
 
 
 def read_triples(path: PathLike, lang: str | None = None) -> Iterator[Triple]:
-    """Stream the facts; with ``lang``, only those that are in no other language.
+    """Read the facts of a knowledge base, one at a time.
 
-    ``/c/en/ice_cream/n`` becomes "ice cream" in ``en``. Links to web pages are left out.
+    Args:
+        path: ConceptNet's assertions, or a table of head, relation and tail.
+        lang: If given, facts in any other language are left out.
+
+    Returns:
+        The facts. ``/c/en/ice_cream/n`` becomes "ice cream" in ``en``. Links to web pages are left out.
+
+    Raises:
+        InputError: The file cannot be read, or a row lacks a head or a tail.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("facts.csv").write_text("head,relation,tail\\ndog,IsA,pet\\n")
+        >>> [fact[:3] for fact in read_triples("facts.csv")]
+        [('dog', 'IsA', 'pet')]
     """
     base = (lang or "").partition("-")[0]
     with open_stream(path) as stream:

@@ -15,21 +15,29 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from . import limits
 from .archives import Archive, is_archive
-from .arrays import check_size, load_rows
+from .arrays import check_size, load_rows, names_columns
 from .errors import InputError
-from .streams import PathLike, Stream, blocks, open_stream, suffix
+from .sheets import is_parquet, is_workbook
+from .streams import PathLike, Stream, open_stream, suffix, unchecked_blocks
 
 Batch = tuple[list[str], np.ndarray, Sequence[int]]
 """Words, their vectors and their places in the file."""
 
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)")
+_HEADER = re.compile(rb"[ \t]*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|$)")
 _STRAY_VALUE = re.compile(rb" (-?\d\.\d{3,}(e.\d+)?|-\d\.\d+)$")
 _MODELS = {
     b"\xba\x16\x4f\x2f": "a fastText model. Give its .vec file",
     b"\x80": "a Python pickle, which is never opened. In gensim, write it with save_word2vec_format",
+    b"\x89HDF": "an HDF5 file. Write its words and vectors as text, a word and its numbers a line",
+    b"SQLite format 3": "a database, as Magnitude's files are. Write it as text, a word and its numbers a line",
 }
 _BLOCK_BYTES = 8 * limits.MB
 _LONGEST_WORD = 1000
+_FRACTION = re.compile(rb"\s*-?\d*[.,]\d+(e.\d+)?\s", re.IGNORECASE)
+_NUMBER_CELL = re.compile(rb"[\s,;]-?\d[\d.,e+-]{0,30}([\s,;]|$)")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_FEW_BAD_WORDS = 10
+"""So many words that are not UTF-8 are always skipped, and more if they are under one in twenty."""
 
 
 class Vectors(NamedTuple):
@@ -41,15 +49,33 @@ class Vectors(NamedTuple):
 
 
 def read_vectors(path: PathLike) -> Vectors:
-    """Read a file of vectors, telling its form from its content. Of a repeated word the first vector wins."""
-    if suffix(path) in (".csv", ".npz", ".npy", ".jsonl"):
-        names, matrix = load_rows(path)
-        if names is None:
-            raise InputError(f"{path} has numbers but no words. Start each row with its word.")
-        return _collect(path, iter([(names, matrix, range(1, len(names) + 1))]), "row", None)
+    """Read a file of word vectors, telling its form from its content.
+
+    Args:
+        path: word2vec's text or binary format, GloVe's, fastText's .vec, a table with a column of words, or a .npz.
+
+    Returns:
+        The keys as the file has them, their vectors, and the keys that were left out. Of a repeated key the first
+        vector is kept.
+
+    Raises:
+        InputError: The file is cut off, has no words, or is in another tool's own format.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> _ = Path("tiny.vec").write_text("2 2\\ncake 1 0\\nvoid 0 0\\n")
+        >>> words, matrix, skipped = read_vectors("tiny.vec")
+        >>> words, matrix.tolist(), skipped
+        (['cake'], [[1.0, 0.0]], {'void': 'the vector is all zeros'})
+    """
     if not is_archive(path):
         with open_stream(path) as stream:
-            return _read(stream)
+            if not _is_table(stream):
+                return _read(stream)
+        names, matrix = load_rows(path)
+        if names is None:
+            raise _no_words(path)
+        return _collect(path, iter([(names, matrix, range(1, len(names) + 1))]), "row", None)
     with closing(Archive(path)) as archive:
         files = [name for name in archive.sizes if suffix(name) in (".vec", ".txt", ".bin")]
         if len(files) != 1:
@@ -58,12 +84,44 @@ def read_vectors(path: PathLike) -> Vectors:
             return _read(Stream(member, archive.path / files[0]))
 
 
+def _is_table(stream: Stream) -> bool:
+    """Whether the file has column names, quotes or another separator than white space, or is NumPy's."""
+    if suffix(stream.name) in (".csv", ".npz", ".npy", ".jsonl") or is_parquet(stream) or is_workbook(stream):
+        return True
+    if stream.peek(6).startswith((b"\x93NUMPY", b"PK\x03\x04")):
+        return True
+    stream.start_text()
+    rows = stream.peek(1 << 20).splitlines()[:3]
+    if len(rows) < 2 or b"\0" in rows[0] or stream.peek(20).startswith(tuple(_MODELS)):
+        return False
+    first = rows[0].decode(errors="replace").replace('"', "").rstrip()
+    if names_columns(re.split("[\t,; ]", first)) and not first.startswith(" "):
+        return True
+    has_titles = not _count_numbers(rows[0]) and any(map(_NUMBER_CELL.search, rows[1:]))
+    return has_titles or all(re.match(rb'"[^"]+"\s', row) for row in rows)
+
+
+def _no_words(path: PathLike) -> InputError:
+    return InputError(
+        f"{path} has numbers but no words. Start each row with its word. The Embedding Projector keeps the words in "
+        "metadata.tsv, and spaCy in its vocabulary."
+    )
+
+
 def _read(stream: Stream) -> Vectors:
+    stream.start_text()
     head = stream.peek(1 << 16)
     for magic, kind in _MODELS.items():
         if head.startswith(magic):
             raise InputError(f"{stream.name} is {kind}.")
     if not (header := _HEADER.match(head)):
+        if b"\0" in head[:1024] and not _count_numbers(head.splitlines()[0]):
+            raise InputError(
+                f"{stream.name} is binary, but not in word2vec's format. Save a word and its numbers a line."
+            )
+        rows = [row for row in head.splitlines()[:20] if row.strip()]
+        if rows and all(map(_FRACTION.match, rows)):
+            raise _no_words(stream.name)
         return _collect(stream.name, _text_batches(stream, 0), "line", None)
     promised, dimensions = map(int, header.groups())
     check_size(stream.name, promised, dimensions)
@@ -86,6 +144,7 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
     words: dict[str, None] = {}
     skipped: dict[str, str] = {}
     repeats: list[str] = []
+    undecoded: list[int] = []
     data, found = bytearray(), 0
     for names, matrix, places in batches:
         found += len(names)
@@ -97,12 +156,21 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
             if word in words:
                 repeats.append(f"{word!r} at {unit} {places[row]}")
                 keep[row] = False
+            elif not word.isascii() and _UNDECODED.search(word):
+                undecoded.append(places[row])
+                shown = word.encode(errors="surrogateescape").decode(errors="backslashreplace")
+                skipped[shown], keep[row] = f"the word at {unit} {places[row]} is not UTF-8", False
             elif not word.strip():
                 skipped[word], keep[row] = "the word is only white space", False
             elif keep[row]:
                 words[word] = None
             else:
                 skipped[word] = "the vector is all zeros" if finite[row] else "the vector has NaN or infinite values"
+        if len(undecoded) > max(_FEW_BAD_WORDS, found / 20):
+            raise InputError(
+                f"{path}, {unit} {undecoded[0]}: this and {len(undecoded) - 1:,} more words are not UTF-8. "
+                "Save the file as UTF-8, or download it again."
+            )
         data += np.ascontiguousarray(matrix if all(keep) else matrix[keep]).data
     if promised not in (None, found):
         cure = "It is probably cut off: download it again" if found < (promised or 0) else "Mend the first line"
@@ -119,7 +187,7 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
 def _text_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
     """``dimensions`` is 0 for a file with no header."""
     header = bool(dimensions)
-    for first, block in blocks(stream, _BLOCK_BYTES):
+    for first, block in unchecked_blocks(stream, _BLOCK_BYTES):
         rows = [row.rstrip() for row in block.replace(b"\t", b" ").split(b"\n")]
         if header and first == 1:
             rows[0] = b""
@@ -148,7 +216,7 @@ def _parse(path: str, rows: list[bytes], places: list[int], dimensions: int) -> 
             numbered += b" " in word and _is_number(word.rpartition(b" ")[2])
             if len(fields) < dimensions or _STRAY_VALUE.search(word) or numbered > max(1, 0.9 * len(rows)):
                 raise _bad_row(path, line, dimensions)
-        words.append(word.decode())
+        words.append(word.decode(errors="surrogateescape"))
         values.append(numbers)
     try:
         schema = dict.fromkeys(map(str, range(dimensions)), pl.Float32)
@@ -193,17 +261,10 @@ def _binary_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
         data += piece
         heads = list(filter(None, entries.findall(data)))
         ends = np.cumsum([0, *map(len, heads)]) + width * np.arange(len(heads) + 1)
-        try:
-            words = b"".join(heads).decode().replace("\n", "").split(" ")[:-1]
-        except UnicodeDecodeError as error:
-            raise _bad_entry(stream.name, done + error.object.count(b" ", 0, error.start)) from None
+        words = b"".join(heads).decode(errors="surrogateescape").replace("\n", "").split(" ")[:-1]
         if words:
             rows = sliding_window_view(np.frombuffer(data, np.uint8), width)[ends[1:] - width]
             yield words, rows.view("<f4").astype(np.float32, copy=False), range(done + 1, done + len(words) + 1)
         done, data = done + len(words), data[ends[-1] :]
         if len(data) > _LONGEST_WORD + width:
-            raise _bad_entry(stream.name, done)
-
-
-def _bad_entry(path: str, before: int) -> InputError:
-    return InputError(f"{path}, entry {before + 1}: the word is not UTF-8 text. Download the file again.")
+            raise InputError(f"{stream.name}, entry {done + 1}: the word has no end. Download the file again.")

@@ -7,8 +7,10 @@ import os
 import random
 import tarfile
 import zipfile
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 
@@ -56,14 +58,34 @@ def read_pictures(path):
         return [pictures.read(pictures.find(name)) for name in pictures.names]
 
 
+def read_chunks(path):
+    """Whatever is read keeps the promises of ``Chunk``."""
+    for text, passages, tokens in loaders.read_corpus(path, 64):
+        assert text.decode().endswith("\n")
+        assert passages.starts == sorted(passages.starts)
+        assert passages.starts[0] == 0
+        assert all(text[start - 1] == ord("\n") for start in passages.starts)
+        assert tokens is None or tokens["line"].unique().sort().to_list() == list(range(text.count(b"\n")))
+        yield text
+
+
 PROSE = b"The otter came down to the river before\nthe sun was up. It slid in the water with\nno sound.\n\nIt left.\n"
 PICTURE = Image.fromarray(np.arange(192, dtype=np.uint8).reshape(8, 8, 3))
+COLLECTED = Path(__file__).parents[1] / "inputs/collected"
+CORPORA = ["treebank.conllu", "tagged.txt", "wiki/AA/wiki_00", "wikijson/AA/wiki_00", "film.srt", "tweets.csv"]
+CORPORA += ["gutenberg.txt", "leipzig-sentences.txt", "hyphenated.txt", "reviews.csv"]
+VERTICAL = b'<text id="a">\n<s>\nOtters\tNNS\totter\nswim\tVVP\tswim\n.\tSENT\t.\n</s>\n</text>\n'
+TABLE = pl.DataFrame({"text": ["An otter swims.", "A heron waits."], "year": [1990, None]})
 SEEDS = {
     "corpus": [PROSE, b"id,text\n1,a dog\n", gzip.compress(PROSE, mtime=0), lzma.compress(PROSE)],
+    "formats": [(COLLECTED / name).read_bytes() for name in CORPORA] + [VERTICAL, "a b".encode("utf-16")],
+    "sheets": [written(TABLE.write_parquet), written(TABLE.write_excel)],
     "words": [b"dog\nice cream\n", b'["a", "b"]', b"a 1\nb 2\nc 3\n", b"word\tcount\ndog\t3\ncat\t4\n"],
     "tags": [
         b'image,tags\na.jpg,"dog, cat"\nb.jpg,cow\n',
         b"a.jpg#0\tA dog .\n",
+        b"image,otter,fox\na,1,0\nb,0,1\n",
+        b"image,label,confidence\na,otter,1\nb,fox,0\n",
         b'{"image": "a", "tags": ["b", 1]}\n{"a.jpg": "b"}\n',
         b'{"images": [{"id": 1, "file_name": "a"}],\n"annotations": [{"image_id": 1, "caption": "b"}]}',
     ],
@@ -75,7 +97,12 @@ SEEDS = {
     "documents": [b'{"image": "a", "lang": "en", "text": "b"}\n', b"a.jpg\tde\tHund\n", b"label,lang,text\n1,en,b\n"],
     "parallel": [b"en\tde\na\tb\n", b'{"translation": {"en": "a", "de": "b"}, "id": 1}'],
     "triples": [b'/a/x\t/r/IsA\t/c/en/a/n\t/c/en/b\t{"weight": 1.0}\n', b"head,relation,tail\na,b,c\n"],
-    "vectors": [b"2 2\na b 1 0\nc 0.5 1e-3\n", b"a 1 0\nb 0 1\n", b"2 1\na \0\0\x80?\nb \0\0\0@\n"],
+    "vectors": [
+        b"2 2\na b 1 0\nc 0.5 1e-3\n",
+        b"a 1 0\nb 0 1\n",
+        b"word\t0\t1\na\t1\t0\n",
+        b"2 1\na \0\0\x80?\nb \0\0\0@\n",
+    ],
     "array": [
         b"name,x,y\na,1,2\nb,3,4\n",
         b'{"name": "a", "v": [1, 2]}\n',
@@ -86,6 +113,7 @@ SEEDS = {
     "picture": [written(lambda file, form=form: PICTURE.save(file, form)) for form in ("PNG", "JPEG", "GIF", "BMP")],
 }
 READERS = {"archive": read_pictures, "picture": lambda path: loaders.decode_picture(path.read_bytes(), str(path), 16)}
+READERS |= dict.fromkeys(["corpus", "formats", "sheets"], read_chunks)
 
 
 def mutate(data, rng):

@@ -94,6 +94,7 @@ def test_with_no_header_a_number_may_be_the_tag_and_a_cell_may_be_one_of_many(wr
         read_tags(write("t", "a.jpg\tdog grass\tcheck this\nb.jpg\tcat\t\n"))
 
 
+@pytest.mark.filterwarnings("ignore:.*is read as")
 @pytest.mark.parametrize(
     ("read", "rows", "total"),
     [
@@ -161,6 +162,7 @@ def test_parallel_text(write, content):
     assert read_parallel(write("p", content)) == [{"en": "a dog", "de": "ein Hund"}]
 
 
+@pytest.mark.filterwarnings("ignore:.*is read as")
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -179,6 +181,13 @@ def test_parallel_text(write, content):
 )
 def test_word_lists(write, name, content):
     assert read_words(write(name, content)) == ["Ice cream", "null", "007"]
+
+
+def test_a_number_may_belong_to_an_entry(inputs, write):
+    assert read_words(inputs / "collected/models-lexicon.txt") == ["phone 12", "phone 13", "tablet 7"]
+    with pytest.warns(UserWarning, match="'apollo 13' is read as one entry"):
+        assert read_words(write("w", "apollo 13\nroute 66\narea 51\n")) == ["apollo 13", "route 66", "area 51"]
+    assert read_words(write("w", "".join(f"w{i}x {i % 7}\n" for i in range(50)))) == [f"w{i}x" for i in range(50)]
 
 
 def test_a_record_with_no_word_is_named(write):

@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from graphdsm.loaders import InputError, read_vectors
+from graphdsm.loaders import InputError, read_vectors, vector_words
 
 
 def as_dict(path):
@@ -88,9 +88,10 @@ def test_tables_and_zip_files(write, tmp_path):
         (b"2 2\noak 1 0\nelm 0,8 0,6\n", "line 3: expected a word and 2 numbers"),
         (b"2 2\noak 1 0\nelm 0.1234 0.5 0.6\n", "line 3: expected a word and 2 numbers"),
         (b"2 2\noak 1 0 0\nelm 0 1 0\n", "expected a word and 2 numbers"),
-        (b"2 2\noak 1 0\n\xe9lm 0 1\n", "line 3: byte 0xe9"),
+        (b"".join(b"\xe9%d 0 1\n" % i for i in range(11)), "line 1: this and 10 more words are not UTF-8"),
         (encode("binary", ["oak", "elm"], np.eye(2, dtype="<f4"))[:-4], "2 words promised, 1 found"),
-        (b"1 2\n\xe9lm " + np.ones(2, "<f4").tobytes(), "entry 1: the word is not UTF-8"),
+        (b"0.1\t0.9\t0.3\n0.8\t0.6\t0.1\n", "has numbers but no words"),
+        (b"\x10\0\0\0\0\0\0\0{}", "is binary, but not in word2vec's format"),
         (b"just some prose\n", "line 1: expected a word and its numbers"),
         (pickle.dumps({}), "pickle"),
         (b"", "no usable vectors"),
@@ -99,3 +100,50 @@ def test_tables_and_zip_files(write, tmp_path):
 def test_mistakes_are_named_with_their_place(write, content, message):
     with pytest.raises(InputError, match=rf"v\.vec.*{message}"):
         read_vectors(write("v.vec", content))
+
+
+def test_words_cut_inside_a_character_are_skipped(inputs, write):
+    binary = encode("binary", ["cake", "café", "park"], np.array([[1, 0], [1, 1], [0.8, 0.6]], "<f4"))
+    for path in (inputs / "collected/cut-word.vec", write("v.bin", binary.replace(b"\xc3\xa9", b"\xc3"))):
+        assert as_dict(path) == {"cake": [1, 0], "park": [0.8, 0.6]}
+        assert list(read_vectors(path).skipped) == ["caf\\xc3"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "word\t0\t1\ncake\t1.0\t0.0\npark\t0.8\t0.6\n",
+        "\t0\t1\ncake\t1.0\t0.0\npark\t0.8\t0.6\n",
+        "\tword\t0\t1\n0\tcake\t1.0\t0.0\n1\tpark\t0.8\t0.6\n",
+        ",0,1\ncake,1.0,0.0\npark,0.8,0.6\n",
+        '"V1" "V2"\n"cake" 1 0\n"park" 0.8 0.6\n',
+        '"cake" 1 0\n"park" 0.8 0.6\n',
+        '"";"V1";"V2"\n"cake";1;0\n"park";0,8;0,6\n',
+        "x\ty\tword\n1\t0\tcake\n0.8\t0.6\tpark\n",
+        "2 2\r\ncake 1 0\r\npark 0.8 0.6\r\n".encode("utf-16"),
+    ],
+)
+def test_vectors_as_pandas_r_and_windows_write_them(write, content):
+    assert as_dict(write("v.txt", content)) == {"cake": [1, 0], "park": [0.8, 0.6]}
+
+
+@pytest.mark.parametrize("name", ["tensor.tsv", "spacy-vectors"])
+def test_vectors_with_no_words(inputs, name):
+    with pytest.raises(InputError, match="has numbers but no words"):
+        read_vectors(inputs / "collected" / name)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        (["/c/en/cake", "/c/en/ice_cream/n", "/c/de/kuchen"], ["cake", "ice_cream", None]),
+        (["en:cake", "de:kuchen"], ["cake", None]),
+        (["cake_NOUN", "New::York_PROPN", "eat_VERB"], ["cake", "New_York", "eat"]),
+        (["cake|NOUN", "ice_cream|NOUN"], ["cake", "ice_cream"]),
+        (["cake-n", "eat-v", "red-j"], ["cake", "eat", "red"]),
+        (["ice_cream", "t-shirt", "hot_dog"], ["ice_cream", "t-shirt", "hot_dog"]),
+        (["en_route", "vitamin-a", "cake"], ["en_route", "vitamin-a", "cake"]),
+    ],
+)
+def test_keys_lose_their_language_and_part_of_speech(keys, words):
+    assert vector_words(keys, "en-gb") == words
