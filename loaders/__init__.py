@@ -8,6 +8,7 @@ from .documents import Document, read_documents, read_parallel
 from .errors import GraphDSMError, InputError
 from .formats import TEXT_FORMATS
 from .frames import decode_picture
+from .markup import without_markup
 from .pictures import PictureFiles, Pictures
 from .ratings import Rating, read_ratings
 from .streams import numbered_lines
@@ -48,4 +49,5 @@ __all__ = [
     "read_vectors",
     "read_words",
     "vector_words",
+    "without_markup",
 ]

@@ -48,7 +48,7 @@ def read_corpus(
     columns: str | Sequence[str] = (),
     encoding: str | None = None,
     text_format: str | None = None,
-    join_lines: bool | None = None,
+    lines: str | None = None,
     formats: dict[str, str] | None = None,
 ) -> Iterator[Chunk]:
     """Read a corpus in chunks, telling each file's format from its content.
@@ -61,8 +61,8 @@ def read_corpus(
             ``text`` or the like, or else the only one of prose.
         encoding: That of the files with no byte-order mark. The default is UTF-8.
         text_format: One of ``TEXT_FORMATS``, to read every text file so.
-        join_lines: True joins lines up to each empty one, and False never joins any. By default, only hard-wrapped
-            prose is joined.
+        lines: "join" joins lines up to each empty one, and "keep" ends a sentence at every line's end. By default,
+            only hard-wrapped prose is joined.
         formats: Collects the files that are read, each with how.
 
     Returns:
@@ -82,6 +82,9 @@ def read_corpus(
     """
     if text_format not in (None, *TEXT_FORMATS):
         raise InputError(f"There is no text format {text_format!r}. Choose from: {', '.join(TEXT_FORMATS)}.")
+    if lines not in (None, "join", "keep"):
+        raise InputError(f'lines must be "join" or "keep", not {lines!r}.')
+    join_lines = None if lines is None else lines == "join"
     encoding = codec_name(encoding or "utf-8")
     columns = [columns] if isinstance(columns, str) else [str(column) for column in columns]
     skipped, formats = {} if skipped is None else skipped, {} if formats is None else formats

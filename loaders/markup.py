@@ -21,7 +21,18 @@ _BETWEEN_SENTENCES = re.compile(rb"br|p|div|li|t[dhr]|h[1-6r]|title|blockquote|s
 
 
 def without_markup(text: bytes) -> bytes:
-    """The text with its entities as characters and with no tags. A tag such as ``<br>`` or ``<p>`` ends a line."""
+    """Take HTML's tags out of text, and turn its entities into characters.
+
+    Args:
+        text: UTF-8.
+
+    Returns:
+        The text that a reader would see. A tag such as ``<br>`` or ``<p>`` ends a line.
+
+    Examples:
+        >>> without_markup(b"<b>Otters</b> &amp; herons<br>wait")
+        b'Otters & herons\\nwait'
+    """
     if b"&" in text:
         text = _ENTITY.sub(_character, text)
     return _TAG.sub(_gap, text) if b"<" in text else text

@@ -16,11 +16,18 @@ from graphdsm._runtime.workers import connect
 from graphdsm.building.default_layer import FUSED, add_default_layer, stored_trust
 from graphdsm.building.fuse import add_fusion, dependent_layers
 from graphdsm.building.history import History
-from graphdsm.building.recording import inputs_of, record
+from graphdsm.building.recording import inputs_of, is_path, record
 from graphdsm.building.request import INPUTS, READING, BuildSettings, Request
 from graphdsm.building.sources import SOURCES, Build, Source
 from graphdsm.building.sources.given_text import as_text
-from graphdsm.building.vocabulary import WordLists, choose_words, is_language, is_phrase_rule, set_words
+from graphdsm.building.vocabulary import (
+    WordLists,
+    choose_words,
+    is_language,
+    is_phrase_rule,
+    set_words,
+    warn_if_unrelated,
+)
 from graphdsm.core.manifest import check_layer_name
 from graphdsm.core.nodes import Node
 from graphdsm.core.spelling import Spelling
@@ -49,13 +56,12 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
     for layer in [*reversed([fusion.name for fusion in fusions]), FUSED, *remade]:
         net.remove_layer(layer)
     if not net.layers and (renaming or not network.layers):
-        _choose_spelling(net, settings, renaming)
+        _choose_spelling(net, settings, given, renaming)
 
     with ExitStack() as stack:
         workers = stack.enter_context(connect(scheduler))
-        build = Build(
-            network, settings, *_reading_rules(net, lists, renaming), _scratch(stack, scratch), workers, stack
-        )
+        rules = _reading_rules(net, lists, renaming, renaming or _has_running_words(history))
+        build = Build(network, settings, *rules, _scratch(stack, scratch), workers, stack)
         sources = [kind(requests, build) for kind, requests in reading.items()]
         words_report = _add_words(net, sources, build, renaming)
         trust = {layer: values for layer, values in trust.items() if layer in net.layers}
@@ -105,17 +111,27 @@ def _has_running_words(history: History) -> bool:
     return history.has("text") or history.has("images")
 
 
-def _choose_spelling(net: BaseNetwork, settings: BuildSettings, running_words: bool) -> None:
-    """Vectors alone keep their keys as they are."""
-    spelling = Spelling(lower=running_words and not settings.keep_case)
+def _choose_spelling(net: BaseNetwork, settings: BuildSettings, given: Request, running_words: bool) -> None:
+    """Vectors alone keep their letter case, and arrays alone keep their keys as they are."""
+    only_arrays = not running_words and given.vectors is not None and not any(map(is_path, given.vectors.values()))
+    spelling = Spelling(
+        lower=running_words and not settings.keep_case, unify=not only_arrays, numbers=not settings.paper
+    )
     net.revise(lang=settings.lang, spelling=spelling, lemmas=running_words and not (settings.forms or settings.paper))
 
 
-def _reading_rules(net: BaseNetwork, lists: WordLists, renaming: bool) -> tuple[WordLists, Tokenizer, WordNames]:
+def _reading_rules(
+    net: BaseNetwork, lists: WordLists, renaming: bool, running_words: bool
+) -> tuple[WordLists, Tokenizer, WordNames]:
     """When words are named anew, only those that a remaining layer uses keep their names for sure."""
     manifest = net.manifest
     lists = lists.spelled(manifest.spelling, manifest.lang)
-    tokenizer = Tokenizer(manifest.lang, manifest.spelling).with_phrases(lists.listed)
+    tokenizer = Tokenizer(manifest.lang, manifest.spelling)
+    if running_words and manifest.spelling.unify:
+        lists = lists.as_in_text(tokenizer)
+        tokenizer = tokenizer.with_phrases([*lists.stopwords, *lists.listed])
+    else:
+        tokenizer = tokenizer.with_phrases(lists.listed)
     if not renaming:
         return lists, tokenizer, WordNames.of(net.nodes, manifest.lang, manifest.lemmas)
     names = WordNames(manifest.lang, manifest.lemmas)
@@ -134,6 +150,7 @@ def _add_words(net: BaseNetwork, sources: Sequence[Source], build: Build, renami
     lang, spelling, names = net.manifest.lang, net.manifest.spelling, build.names
     earlier = {net.nodes.names[id] for id in net.nodes.ids("word", lang).tolist()}
     known = [words for source in sources for words in source.vocabularies]
+    warn_if_unrelated([*known, set() if renaming else earlier])
     if build.settings.paper and earlier and not renaming:
         known.append(earlier)
     words, report = choose_words(known, build.lists, names, build.settings, any_case=not spelling.lower)

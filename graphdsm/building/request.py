@@ -18,7 +18,7 @@ Words = Location | Iterable[str]
 
 INPUTS = ("text", "images", "tags", "vectors", "lexicon", "stopwords", "phrases")
 """The options that give files or data."""
-READING = ("modalities",)
+READING = ("modalities", "column", "encoding", "text_format", "lines")
 """The options that say how to read one call's inputs."""
 FIXED = ("lang", "n", "preset", "keep_case", "forms")
 """The settings that the first call decides for good."""
@@ -70,6 +70,10 @@ class Request:
     stopwords: Words | None = None
     phrases: Words | None = None
     modalities: Mapping[str, str] | None = None
+    column: Sequence[str] | None = None
+    encoding: str | None = None
+    text_format: str | None = None
+    lines: str | None = None
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Those of ``BuildSettings`` that were given."""
 

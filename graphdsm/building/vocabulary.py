@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,12 +17,15 @@ from graphdsm.core.nodes import Node
 from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.function_words import function_words
+from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.loaders import language_code, read_words
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.word_names import WordNames
 
 LISTS = "word_lists"
 RARE_WORDS = "rare_words"
+FEW_SHARED = 0.05
+"""A source has almost nothing to do with the others if it shares less than this of the smaller vocabulary."""
 PHRASE_RULES = ("auto", "none")
 
 
@@ -42,11 +46,13 @@ class WordLists:
         if given.phrases is not None and not is_phrase_rule(given.phrases) and net.layers and given.text is None:
             raise InputError("--phrases changes how the text is read. Give it together with --text.")
         rule = is_phrase_rule(given.phrases)
-        stopwords = _stop_list(given.stopwords) if is_language(given.stopwords) else _read(given.stopwords)
+        stopwords = (
+            _stop_list(given.stopwords) if is_language(given.stopwords) else _read(given.stopwords, given.encoding)
+        )
         return cls(
-            earlier.lexicon if given.lexicon is None else _read(given.lexicon),
+            earlier.lexicon if given.lexicon is None else _read(given.lexicon, given.encoding),
             [*earlier.stopwords, *stopwords],
-            [*earlier.phrases, *([] if rule else _read(given.phrases))],
+            [*earlier.phrases, *([] if rule else _read(given.phrases, given.encoding))],
             given.phrases == "auto" if rule else earlier.find_phrases,
         )
 
@@ -56,6 +62,12 @@ class WordLists:
 
         lexicon = None if self.lexicon is None else spell(self.lexicon)
         return WordLists(lexicon, spell(self.stopwords), spell(self.phrases), self.find_phrases)
+
+    def as_in_text(self, tokenizer: Tokenizer) -> WordLists:
+        """The lists as the tokeniser spells them. A stop word is also stopped as written, as vectors may have it."""
+        lexicon = None if self.lexicon is None else tokenizer.as_in_text(self.lexicon)
+        stopwords = sorted({*self.stopwords, *tokenizer.as_in_text(self.stopwords)})
+        return WordLists(lexicon, stopwords, tokenizer.as_in_text(self.phrases), self.find_phrases)
 
     @property
     def listed(self) -> list[str]:
@@ -82,10 +94,34 @@ def _stop_list(code: Any) -> list[str]:
     raise InputError(f"There is no file {code}, and no list of stop words for a language of that code. Give a file.")
 
 
-def _read(given: Words | None) -> list[str]:
+def _read(given: Words | None, encoding: str | None) -> list[str]:
     if given is None:
         return []
-    return read_words(given) if isinstance(given, str | os.PathLike) else [str(word) for word in given]
+    return (
+        read_words(given, encoding or "utf-8")
+        if isinstance(given, str | os.PathLike)
+        else [str(word) for word in given]
+    )
+
+
+def warn_if_unrelated(known: Sequence[set[str]]) -> None:
+    """Sources in different languages or spellings would be fused without ever meeting."""
+    known = [words for words in known if words]
+    for place, words in enumerate(known if len(known) > 1 else ()):
+        others = set().union(*known[:place], *known[place + 1 :])
+        shared = len(words & others)
+        if shared < FEW_SHARED * min(len(words), len(others)):
+            own, their = (", ".join(map(repr, _examples(group))) for group in (words - others, others - words))
+            warnings.warn(
+                f"The sources share almost no words: only {shared:,}, so their layers hardly meet. One has words such "
+                f"as {own}, and the others {their}. Check that they are of one language, and check --lang.",
+                stacklevel=2,
+            )
+            return
+
+
+def _examples(words: set[str]) -> list[str]:
+    return sorted(words)[len(words) // 4 :: len(words) // 4 + 1]
 
 
 def choose_words(

@@ -10,6 +10,7 @@ import click
 import graphdsm
 from graphdsm.cli.common import COUNT, json_option, net_argument, options
 from graphdsm.cli.words import show_info
+from graphdsm.loaders import TEXT_FORMATS
 from graphdsm.store.base import creating
 from graphdsm.store.folder import scratch
 
@@ -42,10 +43,16 @@ def _named(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) 
 
 _source_options = options(
     click.option(
-        "--text", multiple=True, metavar="FILE...", help="Running text: plain or compressed files, or folders."
+        "--text", multiple=True, metavar="FILE...", help="Text, tables or annotated corpora: files or folders."
     ),
+    click.option("--column", multiple=True, metavar="NAME", help="A table's column of text, by name or number."),
+    click.option("--encoding", metavar="NAME", help="That of the text, tags and word lists.  [default: utf-8]"),
+    click.option("--text-format", type=click.Choice(TEXT_FORMATS), help="[default: told from each file's content]"),
+    click.option("--lines", type=click.Choice(["join", "keep"]), help="Run on over line ends?  [default: if wrapped]"),
     click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos."),
-    click.option("--tags", metavar="FILE", help="Each picture's tags or captions: a table, COCO JSON or JSON Lines."),
+    click.option(
+        "--tags", metavar="FILE|DIR", help="A table or JSON of tags or captions; a folder of classes or caption files."
+    ),
     click.option(
         "--vectors", multiple=True, callback=_named, metavar="LAYER=FILE", help="word2vec, GloVe or .vec vectors."
     ),

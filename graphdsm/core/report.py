@@ -14,10 +14,17 @@ def report_lines(report: Mapping[str, Any]) -> Iterator[str]:
             yield f"{name.capitalize()}: {part}"
             continue
         yield f"{name[0].upper()}{name[1:]}: {_summary(name, part)}."
+        yield from map(_format_line, part.get("formats", ()))
         reasons = list(part.get("reasons", {}).items())[:_SHOWN]
         yield from (f"  Skipped {thing!r}: {reason}" for thing, reason in reasons)
         if reasons and part["skipped"] > len(reasons):
             yield f"  Skipped {part['skipped'] - len(reasons):,} more; `graphdsm info --json` lists them."
+
+
+def _format_line(group: Mapping[str, Any]) -> str:
+    named = group["files"][:3]
+    more = f" and {group['count'] - len(named):,} more" if group["count"] > len(named) else ""
+    return f"  Read {', '.join(map(repr, named))}{more} as {group['how']}"
 
 
 def _summary(name: str, part: Mapping[str, Any]) -> str:

@@ -20,6 +20,10 @@ class BuildingMethods(BaseNetwork):
         tags: Tags | None = None,
         vectors: Mapping[str, Vectors] | None = None,
         *,
+        column: str | Sequence[str] | None = None,
+        encoding: str | None = None,
+        text_format: str | None = None,
+        lines: str | None = None,
         lexicon: Words | None = None,
         stopwords: Words | None = None,
         phrases: Words | None = None,
@@ -49,8 +53,17 @@ class BuildingMethods(BaseNetwork):
         Args:
             text: Files, folders or archives of running text; or sentences, lists of tokens, or a frame.
             images: A folder, zip or tar of pictures.
-            tags: The pictures' tags or captions: a file, a dict from picture name to text, or rows or a frame of both.
+            tags: The pictures' tags or captions: a file; a folder with a caption file beside each picture, or a folder
+                for each class; a dict from picture name to text; or rows or a frame of both.
             vectors: For each new layer, a file of word vectors, a pair of words and an array, or a frame.
+            column: The columns of a table that hold its text, by name or by number from 1. By default, the one called
+                "text" or the like, or else the only one of prose.
+            encoding: That of this call's text, tags and word lists, where they have no byte-order mark; UTF-8 by
+                default.
+            text_format: "conllu", "vertical", "subtitles", "wiki", "table", "tagged" or "plain". By default, each
+                file's content tells.
+            lines: "join" joins lines up to each empty one, and "keep" ends a sentence at every line's end. By default,
+                only hard-wrapped prose is joined.
             lexicon: A file or list of the only words to keep: however rare, unless ``min_count`` is given.
             stopwords: A file, a list or a language's code, for words that are context but do not become nodes.
             phrases: "auto" to find phrases in the text, which is the default; "none"; or a file or list of more.
@@ -109,6 +122,10 @@ class BuildingMethods(BaseNetwork):
             stopwords=stopwords,
             phrases=phrases,
             modalities=modalities or None,
+            column=[column] if isinstance(column, str) else [str(name) for name in column or ()] or None,
+            encoding=encoding,
+            text_format=text_format,
+            lines=lines,
             settings={name: value for name, value in settings.items() if value is not None},
         )
         add(self, request, scheduler, scratch)

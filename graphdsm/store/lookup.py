@@ -51,7 +51,7 @@ def find_words(store: Store, words: Sequence[str], lang: str | None = None) -> n
     if not set(map(type, words)) <= {str} and (odd := [word for word in words if not isinstance(word, str)]):
         raise InputError(f"A word must be a string, not {odd[0]!r}.")
     ids = store.nodes.find_words(words, lang)
-    for find in (_as_spelled, _as_key, _in_another_case, _by_dictionary):
+    for find in (_as_spelled, _as_key, _in_another_case, _without_punctuation, _by_dictionary):
         if missing := np.flatnonzero(ids < 0).tolist():
             ids[missing] = find(store, [words[place] for place in missing], lang)
     return ids
@@ -79,6 +79,15 @@ def _in_another_case(store: Store, words: Sequence[str], lang: str) -> list[int]
     folded = {form.lower(): id for form, id in nodes.forms(lang).items()}
     folded |= {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}
     return [folded.get(word.lower(), -1) for word in _spelled(store, words, lang)]
+
+
+def _without_punctuation(store: Store, words: Sequence[str], lang: str) -> list[int]:
+    """As the tokeniser reads "l'", "Dr." and "McDonald's"; and "ice-cream" for "ice cream"."""
+    if not store.manifest.spelling.unify:
+        return [-1] * len(words)
+    bare = [word.strip("'.") for word in _spelled(store, words, lang)]
+    bare = [word.removesuffix("'s") for word in bare] if lang.partition("-")[0] == "en" else bare
+    return _as_spelled(store, [word.replace("-", " ") if word.strip("-") == word else word for word in bare], lang)
 
 
 def _by_dictionary(store: Store, words: Sequence[str], lang: str) -> np.ndarray:

@@ -156,8 +156,8 @@ def test_prose_is_joined_in_files_and_in_cells(write, restyle, seed):
 
 
 def test_options_override_the_guesses(inputs, write):
-    assert len(lines(inputs / "collected/titles.txt", join_lines=True)) == 1
-    assert len(lines(inputs / "collected/hyphenated.txt", join_lines=False)) == 5
+    assert len(lines(inputs / "collected/titles.txt", lines="join")) == 1
+    assert len(lines(inputs / "collected/hyphenated.txt", lines="keep")) == 5
     assert lines(inputs / "collected/reviews.csv", text_format="plain")[0] == "review,sentiment"
     assert lines(write("c.txt", "1;Dog\n2;Cat\n"), text_format="table", columns="2") == ["Dog", "Cat"]
 

@@ -15,7 +15,7 @@ import polars as pl
 
 from graphdsm.core.rows import is_frame, records_of
 from graphdsm.errors import InputError
-from graphdsm.loaders import Chunk, Passages
+from graphdsm.loaders import Chunk, Passages, without_markup
 
 _FILE_NAME = re.compile(r"[^\s]*[/\\][^\s]*|[^\n]*\w\.[A-Za-z]\w{0,7}")
 _ITEMS_A_CHUNK = 100_000
@@ -80,6 +80,7 @@ def _chunk(items: list[Any], first: int) -> Chunk:
         absent = pl.lit(None, pl.String)
         tokens = table.explode("form", empty_as_null=False).with_columns(lemma=absent, pos=absent)
     encoded = [line.encode(errors="replace") + b"\n" for line in lines]
+    encoded = list(map(without_markup, encoded)) if tokens is None else encoded
     lengths = pl.Series([len(line) for line in encoded])
     numbers = list(range(first, first + len(items)))
     starts, names = (lengths.cum_sum() - lengths).to_list(), [str(number + 1) for number in numbers]

@@ -64,7 +64,7 @@ class PictureSource(Source):
         place = Path(request.images).expanduser().resolve()
         if place not in self.pictures.opened:
             self.pictures.add(place, build.stack.enter_context(Pictures(request.images)))
-        table = _tag_table(request.tags, build.tokenizer.lang)
+        table = _tag_table(request.tags, build.tokenizer.lang, request.encoding)
         texts = ["\n".join([text] if isinstance(text, str) else text) for text in table.values()]
         phrases = sorted(x for x in (*build.names.words, *build.names.word_of) if " " in x)
         found = []
@@ -146,10 +146,10 @@ class _Collections:
         return pictures.read(member)
 
 
-def _tag_table(given: Any, lang: str) -> Mapping[str, str | Sequence[str]]:
+def _tag_table(given: Any, lang: str, encoding: str | None) -> Mapping[str, str | Sequence[str]]:
     """Each picture's tags, from a file, a dict, or rows or a frame of a picture and its tags."""
     if is_path(given):
-        return read_tags(given, lang)
+        return read_tags(given, lang, encoding=encoding or "utf-8")
     if isinstance(given, Mapping):
         return given
     table: dict[str, list[str]] = {}

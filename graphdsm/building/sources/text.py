@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +23,7 @@ from graphdsm.loaders import Chunk, read_corpus
 from graphdsm.store.base import BaseNetwork
 
 CHUNK_BYTES = 1 << 25
+NAMED_FILES = 1000
 
 
 class TextSource(Source):
@@ -30,7 +33,9 @@ class TextSource(Source):
     @classmethod
     def check(cls, request: Request) -> None:
         settings = ("min_count", "pos", "window", "weighting", "latent_window", "dimensions")
-        given = [f"--{name.replace('_', '-')}" for name in settings if name in request.settings]
+        names = [name for name in settings if name in request.settings]
+        names += request.given(("column", "text_format", "lines"))
+        given = [f"--{name.replace('_', '-')}" for name in names]
         if given and request.text is None:
             warnings.warn(f"Without --text, {' and '.join(given)} can have no effect.", stacklevel=2)
         elif unused := [option for option in given if option in ("--window", "--weighting")]:
@@ -43,6 +48,7 @@ class TextSource(Source):
     def read(self, requests: Sequence[Request]) -> None:
         build, settings = self.build, self.build.settings
         self.unread: dict[str, str] = {}
+        self.formats: dict[str, str] = {}
         chunks = (chunk for request in requests for chunk in self._chunks(request))
         corpus = Corpus.read(chunks, build.tokenizer, build.scratch, build.workers, keep_repeats=settings.paper)
         tokens = int(corpus.counts.sum())
@@ -75,7 +81,16 @@ class TextSource(Source):
         if isinstance(request.text, TextInMemory):
             return request.text.chunks()
         paths = [frame_as_file(request.text, self.build.scratch)] if is_frame(request.text) else request.text
-        return read_corpus(paths, CHUNK_BYTES, self.unread)
+        return read_corpus(
+            paths,
+            CHUNK_BYTES,
+            self.unread,
+            columns=request.column or (),
+            encoding=request.encoding,
+            text_format=request.text_format,
+            lines=request.lines,
+            formats=self.formats,
+        )
 
     def _earlier_words(self) -> list[str]:
         net = self.build.earlier
@@ -103,7 +118,6 @@ class TextSource(Source):
         if names.lemmas:
             lemmas = "the corpus" if annotated else "simplemma" if dictionary(names.lang) else None
         phrases = sum(" " in word for word in self.words)
-        unread = {Path(name).name if Path(name).is_absolute() else name: why for name, why in self.unread.items()}
         self.used = {
             "min_count": self.min_count,
             "lemmas": lemmas,
@@ -118,7 +132,8 @@ class TextSource(Source):
             "words": len(self.words),
             "phrases": phrases,
             **self.used,
-            **skipped(unread),
+            "formats": _by_format(self.formats),
+            **skipped({_without_folder(path): why for path, why in self.unread.items()}),
         }
         repeats = f", after {corpus.repeats:,} repeats of long sentences were removed" if corpus.repeats else ""
         units = f"lemmas (from {lemmas})" if lemmas else "word forms"
@@ -131,3 +146,16 @@ class TextSource(Source):
             f"window of {settings.window}; and latent, by the cosine of their positive PMI vectors, with a window of "
             f"{settings.latent_window}, reduced to at most {settings.dimensions} dimensions."
         )
+
+
+def _by_format(formats: dict[str, str]) -> list[dict[str, Any]]:
+    """For the report: each way of reading, with the number of files and the names of the first thousand."""
+    files = defaultdict(list)
+    for path, how in formats.items():
+        files[how].append(_without_folder(path))
+    return [{"how": how, "count": len(names), "files": names[:NAMED_FILES]} for how, names in files.items()]
+
+
+def _without_folder(path: str) -> str:
+    """A report goes wherever the network does, and tells nothing of the machine."""
+    return Path(path).name if Path(path).is_absolute() else path

@@ -12,7 +12,7 @@ from graphdsm.building.request import Request, Vectors
 from graphdsm.building.sources.base import Layer, Source, skipped, word_ids
 from graphdsm.core.rows import is_frame
 from graphdsm.errors import InputError
-from graphdsm.loaders import read_vectors
+from graphdsm.loaders import read_vectors, vector_words
 from graphdsm.spaces import Cosine
 from graphdsm.spaces.cosine import usable
 from graphdsm.store.base import BaseNetwork
@@ -37,17 +37,9 @@ class VectorSource(Source):
         self.vocabularies = [set(rows) for _, rows, _ in self.sets.values()]
 
     def _read_set(self, layer: str, given: Vectors) -> tuple[dict[str, int], np.ndarray]:
-        """Each word's row, and the matrix. Of several keys for one word, the plain one is kept, or else the first."""
-        tokenizer = self.build.tokenizer
+        """Each word's row, and the matrix."""
         keys, matrix, reasons = read_vectors(given) if is_path(given) else _arrays(given)
-        forms: dict[str, int] = {}
-        for row in np.flatnonzero(usable(matrix)).tolist():
-            form, lost = tokenizer.spelling(keys[row], tokenizer.lang), row
-            if forms.setdefault(form, row) != row:
-                if keys[row] == form != keys[forms[form]]:
-                    forms[form], lost = row, forms[form]
-                alike = f"it is the same word as {keys[forms[form]]!r}; --keep-case tells letter cases apart"
-                reasons[keys[lost]] = "it is repeated" if keys[lost] == keys[forms[form]] else alike
+        forms = self._forms(keys, np.flatnonzero(usable(matrix)).tolist(), reasons)
         rows: dict[str, int] = {}
         for form, word in zip(forms, self.build.names.meet(dict.fromkeys(forms, 1))):
             if form == word or word not in rows:
@@ -60,6 +52,24 @@ class VectorSource(Source):
         )
         return rows, matrix
 
+    def _forms(self, keys: list[str], rows: list[int], reasons: dict[str, str]) -> dict[str, int]:
+        """Each form's row. Of several keys for one form, the plain one is kept, or else the first."""
+        spelling, lang = self.build.tokenizer.spelling, self.build.tokenizer.lang
+        words: Sequence[str | None] = vector_words(keys, lang) if spelling.unify else keys
+        forms: dict[str, int] = {}
+        for row in rows:
+            if (word := words[row]) is None:
+                reasons[keys[row]] = f"it is not of the language {lang!r}; --lang chooses"
+                continue
+            form, lost = spelling(word, lang) or word, row
+            if form in forms and not spelling.lower:
+                form = spelling(keys[row], lang)  # "bank_VERB" after "bank_NOUN" keeps its tag.
+            if forms.setdefault(form, row) != row:
+                if word == form != words[forms[form]]:
+                    forms[form], lost = row, forms[form]
+                reasons[keys[lost]] = _why_lost(keys[lost], keys[forms[form]])
+        return forms
+
     def layers(self, net: BaseNetwork) -> Iterator[Layer]:
         for layer in list(self.sets):
             modality, rows, matrix = self.sets.pop(layer)
@@ -68,6 +78,13 @@ class VectorSource(Source):
             space = Cosine(ids, matrix)
             del matrix
             yield Layer(layer, modality, space)
+
+
+def _why_lost(lost: str, kept: str) -> str:
+    if lost == kept:
+        return "it is repeated"
+    cure = "; --keep-case tells letter cases apart" if lost.lower() == kept.lower() else ""
+    return f"it is the same word as {kept!r}{cure}"
 
 
 def _arrays(given: Any) -> tuple[list[str], np.ndarray, dict[str, str]]:

@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 
 from graphdsm._runtime.compiling import compiled
-from graphdsm.core.spelling import Spelling
+from graphdsm.core.spelling import Spelling, with_spaces
 from graphdsm.features.text.interning import intern
 from graphdsm.features.text.phrases import BREAK, STOP, Phrases
-from graphdsm.features.text.tokens import END, PAUSE, tokens
+from graphdsm.features.text.tokens import END, PAUSE, is_literal, tokens
 from graphdsm.loaders import Chunk
 
 LONGEST_SENTENCE = 200
@@ -36,17 +36,31 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """The tokeniser with a network's settings. Each of ``phrases`` is the words of a name such as "ice cream"."""
+    """The tokeniser with a network's settings.
+
+    Each of ``phrases`` is the words of a name such as "ice cream". ``literals`` are listed words such as "c++".
+    """
 
     lang: str = "en"
     spelling: Spelling = field(default_factory=Spelling)
     phrases: dict[tuple[str, ...], str] = field(default_factory=dict)
+    literals: frozenset[str] = frozenset()
 
     def with_phrases(self, names: Sequence[str]) -> Tokenizer:
-        """A tokeniser that also knows those of the names that have several words."""
+        """A tokeniser that also knows those of the names that have several words, or signs that matter."""
+        literals = {word for name in names for word in name.split() if self.spelling.unify and is_literal(word)}
+        known = replace(self, literals=self.literals | literals)
+        phrases = {words: name for words, name in zip(known._words(names), names) if len(words) > 1}
+        return replace(known, phrases=phrases | self.phrases)
+
+    def as_in_text(self, names: Sequence[str]) -> list[str]:
+        """What each entry of a word list is called when text has it: "l'" is "l", and "dr." is "dr"."""
+        split = self.with_phrases(names)._words(names)
+        return [words[0] if len(words) == 1 else name for words, name in zip(split, names)]
+
+    def _words(self, names: Sequence[str]) -> list[tuple[str, ...]]:
         split = self._tokens(pl.Series(names, dtype=pl.String)).to_list()
-        words = [tuple(token for token in found if token not in (END, PAUSE)) for found in split]
-        return replace(self, phrases={key: name for key, name in zip(words, names) if len(key) > 1} | self.phrases)
+        return [tuple(token for token in found if token not in (END, PAUSE)) for found in split]
 
     def lists(self, texts: Sequence[str]) -> list[list[str]]:
         """The words of each text, with each phrase as one."""
@@ -100,7 +114,7 @@ class Tokenizer:
         return index.setdefault(ANNOTATION.join([form, lemma, pos]) if lemma or pos else form, len(index))
 
     def _tokens(self, texts: pl.Series) -> pl.Series:
-        return tokens(texts, self.lang, self.spelling.lower)
+        return tokens(texts, self.lang, self.spelling, self.literals)
 
     def _ids(self, texts: pl.Series) -> tuple[list[str], np.ndarray, np.ndarray]:
         """Distinct words, every text's tokens as indexes into them, and the number of tokens in each text."""
@@ -108,7 +122,12 @@ class Tokenizer:
         # The two marks come first, so that they become BREAK and STOP.
         flat = pl.Series([PAUSE, END]).append(lists.explode(empty_as_null=False))
         joined, ids, _ = intern(np.frombuffer(flat.str.join(" ").cast(pl.Binary).item(), np.uint8))
-        return joined.tobytes().decode().split(" ")[2:], ids[2:] - 2, lists.list.len().to_numpy().astype(np.int64)
+        words = joined.tobytes().decode().split(" ")[2:]
+        return (
+            list(map(with_spaces, words)) if self.spelling.unify else words,
+            ids[2:] - 2,
+            lists.list.len().to_numpy().astype(np.int64),
+        )
 
 
 @compiled()
