@@ -1,1 +1,1 @@
-"""The machine: workers, progress, paths, atomic writes, vector instructions and pretrained checkpoints."""
+"""The machine: workers, compiled loops, vector instructions, files, downloads, progress and pretrained models."""
