@@ -17,6 +17,7 @@ from . import limits
 from .errors import InputError
 from .streams import PathLike, check_expansion, open_stream, reading
 
+ARCHIVE_NAME = re.compile(r"\.(zip|tgz|tbz2|txz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 _UTF8_NAME = 0x800
 _ENCRYPTED = 0x1
 
@@ -34,8 +35,7 @@ def is_archive(path: PathLike) -> bool:
         >>> is_archive("photos.tar.gz"), is_archive("corpus.txt.gz")
         (True, False)
     """
-    packed = re.search(r"\.(zip|tgz|tbz2|txz|tar(\.(gz|bz2|xz))?)$", os.fspath(path), re.IGNORECASE)
-    return bool(packed) or Path(path).expanduser().is_dir()
+    return bool(ARCHIVE_NAME.search(os.fspath(path))) or Path(path).expanduser().is_dir()
 
 
 def parts(name: str) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from . import limits
-from .archives import Archive, is_archive
+from .archives import ARCHIVE_NAME, Archive, is_archive
 from .chunks import Chunk, Chunker, Piece
 from .errors import EncodingError, InputError
 from .formats import TEXT_FORMATS, read_file
@@ -21,7 +21,7 @@ from .sheets import is_parquet
 from .streams import PathLike, Stream, codec_name, open_stream, suffix
 from .tables import records
 
-_NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".pptx", ".rtf", ".epub", ".zip", ".tar", ".tgz", ".zst", ".npz"}
+_NOT_TEXT = {".pdf", ".doc", ".docx", ".odt", ".pptx", ".rtf", ".epub", ".zst", ".npz"}
 _NOT_TEXT |= {".py", ".ipynb", ".sh", ".r", ".js", ".css", ".ini", ".toml", ".yaml", ".yml", ".md5", ".sha256"}
 _NOT_TEXT |= {".vec", ".w2v", ".bin", ".graphml", ".gexf", ".svg", ".cypher", *PICTURE_SUFFIXES}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -118,7 +118,7 @@ def read_corpus(
     if failures:
         raise _all_of(failures)
     if paths and not formats:
-        example = next((f" {label} is {reason}." for label, reason in skipped.items() if reason != "empty"), "")
+        example = "".join([f" {label} is {reason}." for label, reason in skipped.items() if reason != "empty"][:3])
         raise InputError(f"{paths[0]} holds no text.{example or ' Give plain text, or a table with a `text` column.'}")
     if columns and not any(how.startswith("a table") for how in formats.values()):
         raise InputError(
@@ -185,6 +185,8 @@ def _members(path: PathLike, encoding: str | None) -> Iterator[_Entry]:
         file_name = name.rpartition("/")[2]
         if _ABOUT.fullmatch(file_name):
             raise NotCorpus("a note about the data")
+        if ARCHIVE_NAME.search(name):
+            raise NotCorpus("an archive", "To read it, name it itself")
         if suffix(name) in _NOT_TEXT or file_name.startswith("~$"):  # Office's lock files
             raise NotCorpus("not plain text")
         with archive.open(name) as member:

@@ -11,12 +11,13 @@ _COMMON = re.compile(
     r"|JJ[RS]?|AJ0|DT|RB|PRP|AT0?|ART|APPR|NOM|VER|N|V)([-:$].*)?",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"[^a-z\d][^a-z]{0,15}|[A-Z]{2}\S{1,20}")
+_CODE = re.compile(r"[A-Z][^a-z]{0,15}|[A-Z]{2}.*|[A-Z]\w*[\d(].*")
 
 
 def are_tags(values: Sequence[str]) -> bool:
-    """Whether a good share are well-known tags, or else all are a few codes in capitals that recur."""
+    """Whether a good share are well-known tags, or else most are a few codes in capitals that recur."""
     if 3 * sum(bool(_COMMON.fullmatch(value)) for value in values) >= len(values) > 0:
         return True
-    distinct = set(values)
-    return 5 <= len(distinct) <= len(values) / 3 and all(code.isascii() and _CODE.fullmatch(code) for code in distinct)
+    kinds = {value.partition("(")[0] for value in values}  # Dutch tags have features: N(soort,ev)
+    codes = sum(bool(_CODE.fullmatch(value)) for value in values)
+    return 5 <= len(kinds) <= len(values) / 3 and 3 * codes >= 2 * len(values)

@@ -14,6 +14,7 @@ from ..chunks import Piece
 from ..errors import InputError
 from ..markup import attributes
 from ..parts_of_speech import are_tags
+from ..streams import suffix
 from ..tables import key
 from .annotated import annotated_piece, line_frame
 from .file import CorpusFile
@@ -43,7 +44,7 @@ class _Layout(NamedTuple):
 
 
 def matches(file: CorpusFile) -> bool:
-    if (layout := _layout(file)) is None:
+    if (layout := _layout(file)) is None or suffix(file.stream.name) in (".csv", ".json", ".jsonl"):
         return False
     in_sentences = any(re.match(r"<s[ >]", line) for line in file.top)
     stops = sum(re.split(r"[ \t]", line)[layout.form : layout.form + 1] == ["."] for line in file.top)
@@ -106,6 +107,8 @@ def _layout(file: CorpusFile) -> _Layout | None:
     if not columns or any(2 * sum(" " in cell for cell in column) > len(column) for column in columns):
         return None
     form = int(width > 1 and all(map(str.isdigit, columns[0])))
+    if 3 * sum(cell[:1].isalpha() for cell in columns[form]) < len(columns[form]):
+        return None
     others = range(form + 1, width)
     lemma = next((at for at in others if _are_lemmas(columns[at], columns[form])), None)
     pos = next((at for at in others if at != lemma and _are_labels(columns[at], separator, lemma)), None)
@@ -118,14 +121,14 @@ def _layout(file: CorpusFile) -> _Layout | None:
 def _are_lemmas(cells: Sequence[str], forms: Sequence[str]) -> bool:
     """Most lemmas start as their word does."""
     pairs = [(cell, form) for cell, form in zip(cells, forms) if form[:1].isalpha() and cell not in _NO_LEMMA]
-    return 2 * sum(cell[:2].lower() == form[:2].lower() for cell, form in pairs) > len(pairs)
+    return 2 * sum(cell[:2].lower() == form[:2].lower() for cell, form in pairs) > max(len(pairs), len(cells) / 5)
 
 
 def _are_labels(cells: Sequence[str], separator: str, lemma: int | None) -> bool:
     """Beside lemmas, any codes will do. Between spaces, a column of words must not pass for tags."""
     if separator == " ":
         return not any(map(str.islower, cells)) and (are_tags(cells) or _mark_entities(cells))
-    is_coded = lemma is not None and any(cell[:1].isalpha() for cell in cells)
+    is_coded = lemma is not None and any(cell[:1].isalpha() for cell in cells) and len(set(cells)) < 100
     return are_tags(cells) or _mark_entities(cells) or is_coded
 
 

@@ -116,6 +116,14 @@ def test_tokens_between_spaces_and_alone(write):
     assert lines(write("c", "<s>\nOtters\nswim\n</s>\n<s>\nR&amp;D\n</s>\n")) == ["Otters swim", "R&D"]
 
 
+@pytest.mark.parametrize(
+    "tags", ["DA NCS VMI SP AQ Fp", "Art(bep) N(soort,ev) V(ott,3) Prep(voor) Adj(attr) Punc(punt)"]
+)
+def test_any_tag_set(write, tags):
+    line = " ".join(map("/".join, zip(["El", "gato", "duerme", "en", "paz", "."], tags.split())))
+    assert lines(write("c.txt", f"{line}\n" * 5)) == ["El gato duerme en paz."] * 5
+
+
 def test_conllu_documents_and_multiword_tokens(write):
     rows = ["1-2 im _ _", "1 in in ADP", "2 dem der DET", "2.1 war sein AUX", "3 # _ SYM"]
     sentence = "".join("\t".join(row.split() + ["_"] * 6) + "\n" for row in rows) + "\n"
@@ -188,6 +196,7 @@ def test_several_columns_of_prose_need_a_choice(write):
 
 def test_in_a_folder_titles_and_indexes_are_not_text(write, tmp_path):
     write("c/metadata.tsv", "file\ttitle\na\tThe Mill on the Floss\nb\tA Tale of Two Cities\n")
+    write("c/pages.tsv", "page_id\ttitle\tpart\n" + "".join(f"{i}\tOtter{i}\t0\n" for i in range(9)))
     write("c/words.txt", "1\tthe\t200\n2\totter\t20\n")
     write("c/reviews.csv", "review,stars\nThe otter swims.,5\n")
     assert lines(tmp_path / "c") == ["The otter swims."]
