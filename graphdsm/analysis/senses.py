@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,18 +10,22 @@ from scipy.sparse import csr_array
 
 from graphdsm.analysis.adjacency import layer_matrix, linked, matrix, names
 from graphdsm.analysis.communities import label
+from graphdsm.analysis.evidence.quoting import Sentence, quoting
 from graphdsm.analysis.partitions import inner_strengths, partition
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
+from graphdsm.errors import StorageError
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 
 USUAL_N = 200
 """The nearest hundred or so often all belong to the commonest sense."""
 LEAST_SHARE = 0.04
+TYPICAL_WORDS = 12
+"""So many of a sense's words choose its sentence."""
 
 
-class Sense(NamedTuple):
+class _Group(NamedTuple):
     label: str
     share: float
     """Its part of the weight that joins the word to its neighbours."""
@@ -28,6 +33,13 @@ class Sense(NamedTuple):
     """How much of it other seeds find again, as for a community."""
     words: list[str]
     """Most typical first."""
+
+
+class Sense(_Group):
+    """It unpacks to its ``label``, ``share``, ``stability`` and ``words``."""
+
+    sentence: Sentence | None = None
+    """One that has the word in this sense, if the network has its sentences."""
 
 
 @reads
@@ -42,6 +54,7 @@ def senses(
     runs: int,
     seed: int,
     lang: str | None,
+    quote: bool = True,
 ) -> list[Sense]:
     """The communities among a word's n neighbours, largest share first. Those with under 4% are left out."""
     info, centre = net.manifest.layer(layer), require_words(net.store, [word], lang)
@@ -56,11 +69,23 @@ def senses(
     if not len(kept):
         return []
     ids, found, groups = ids[kept], partition(weights, resolution, runs, seed), []
+    typical_ids = []
     typical = inner_strengths(weights, found.groups) * pull[ids] * net.nodes.frequencies(ids).clip(1) ** 0.25
     for group, places in enumerate(found.members(typical)):
         words, share = names(net, ids[places], lang), float(pull[ids[places]].sum() / pull.sum())
-        groups.append(Sense(label(words), share, found.stabilities[group], words))
-    return sorted((sense for sense in groups if sense.share >= LEAST_SHARE), key=lambda sense: -sense.share)
+        if share >= LEAST_SHARE:
+            groups.append(Sense(label(words), share, found.stabilities[group], words))
+            typical_ids.append(ids[places[:TYPICAL_WORDS]].tolist())
+    if quote:
+        _add_sentences(net, int(centre[0]), groups, typical_ids)
+    return sorted(groups, key=lambda sense: -sense.share)
+
+
+def _add_sentences(net: BaseNetwork, centre: int, groups: list[Sense], typical: list[list[int]]) -> None:
+    """For each sense, a sentence in which the word stands with its typical words, and not with another sense's."""
+    with suppress(StorageError), quoting(net) as quoter:
+        for sense, own in zip(groups, typical):
+            sense.sentence = quoter.in_company(centre, own, [id for ids in typical if ids is not own for id in ids])
 
 
 def _neighbours(net: BaseNetwork, layer: LayerInfo, centre: np.ndarray, n: int) -> Edges:

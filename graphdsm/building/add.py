@@ -49,6 +49,7 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
 
     # Text decides what the words are. Tags do too, in a network that has only vectors.
     renaming = given.text is not None or (given.images is not None and not _has_running_words(history))
+    renaming |= _asks_for_sentences(network, given)
     reading = {kind: requests for kind in SOURCES if (requests := kind.to_read(given, history, renaming))}
     remade = [layer for kind, requests in reading.items() for x in requests for layer in kind.layer_names(x)]
     net, trust = BaseNetwork(network.store), stored_trust(network)
@@ -71,6 +72,8 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
     for fusion in fusions:
         add_fusion(net, fusion.parts, fusion.settings["how"], fusion.name, fusion.depth)
     lists.keep(net)
+    if net.manifest.sentences and not settings.sentences:
+        net.revise(sentences="")
     _report(net, sources, words_report)
     methods = {key: sentences for source in sources for key, sentences in source.methods.items()}
     methods |= {FUSED: method} if method else {}
@@ -86,7 +89,8 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
 def _check(net: BaseNetwork, given: Request) -> None:
     for kind in SOURCES:
         kind.check(given)
-    if not any(kind.is_given(given) for kind in SOURCES if net.layers or kind.options):
+    has_source = any(kind.is_given(given) for kind in SOURCES if net.layers or kind.options)
+    if not has_source and not _asks_for_sentences(net, given):
         raise InputError("There is nothing to build from. Give --text, --images with --tags, or --vectors.")
     if FUSED in net.layers and net.manifest.layer(FUSED).settings.get("how") != "stouffer":
         raise InputError(f"The network has a layer {FUSED!r} of your own, and needs that name for its default layer.")
@@ -96,6 +100,12 @@ def _check(net: BaseNetwork, given: Request) -> None:
         if layer in made or layer in net.layers:
             raise InputError(f"The network gets or has a layer {layer!r} already. Give this one another name.")
         made.add(layer)
+
+
+def _asks_for_sentences(net: BaseNetwork, given: Request) -> bool:
+    """With no source, ``sentences`` reads the recorded text again to make its sentences file."""
+    inputs = (x for step in net.manifest.recipe.steps for x in step.inputs)
+    return bool(given.settings.get("sentences")) and any(x.option == "text" for x in inputs)
 
 
 def _options_and_files(given: Request) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -15,6 +15,9 @@ from graphdsm.core.recipe import Input, Recipe, Step
 from graphdsm.loaders import corpus_files
 from graphdsm.store.base import BaseNetwork
 
+ON_BY_DEFAULT = ("sentences",)
+"""The switches for which False is a choice to record."""
+
 
 def is_path(given: Any) -> TypeGuard[Location]:
     return isinstance(given, str | os.PathLike)
@@ -79,7 +82,8 @@ def record(
     """Add a step. Options that are None or False were not given, and a model in a folder counts as an input."""
     recipe = net.manifest.recipe
     models = {option: value for option, value in options.items() if is_local_model(option, value)}
-    given = {key: value for key, value in options.items() if value is not None and value is not False}
+    given = {key: value for key, value in options.items() if value is not None}
+    given = {key: value for key, value in given.items() if value is not False or key in ON_BY_DEFAULT}
     given = {key: value for key, value in given.items() if key not in models}
     used = {**options, **(used or {})}
     used = {key: model_name(value) if is_local_model(key, value) else value for key, value in used.items()}

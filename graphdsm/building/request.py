@@ -33,6 +33,7 @@ class BuildSettings:
     preset: str | None = None
     keep_case: bool = False
     forms: bool = False
+    sentences: bool = True
     image_encoder: str = "sift"
     text_encoder: str | None = None
     min_count: int | None = None

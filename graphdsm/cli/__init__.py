@@ -15,14 +15,14 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli import analysis, build, captioning, database, demo, evaluate, export, retrieval, words
+from graphdsm.cli import analysis, build, captioning, database, demo, evaluate, explore, export, retrieval, words
 from graphdsm.errors import GraphDSMError
 
 TASKS = {
     "Make a network": [demo, build],
     "Ask about words": [words, evaluate],
     "Analyse the graph": [analysis],
-    "Explore and export": [database, export],
+    "Explore and export": [explore, database, export],
     "Link languages and pictures": [retrieval, captioning],
 }
 """The headings of --help, each with the modules whose commands stand under it."""

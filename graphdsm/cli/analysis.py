@@ -11,6 +11,7 @@ import graphdsm
 from graphdsm.cli.common import (
     COUNT,
     NATURAL,
+    cell,
     json_option,
     lang_option,
     layer_option,
@@ -22,6 +23,7 @@ from graphdsm.cli.common import (
     show_json,
     show_record,
 )
+from graphdsm.cli.explore import quoted
 
 _SHARE = click.FloatRange(0, 1)
 _MEASURES = ["pagerank", "degree", "strength", "betweenness", "closeness"]
@@ -158,11 +160,16 @@ def centrality(location: str, top: int | None, as_json: bool, **options: Any) ->
 @lang_option
 @json_option
 def senses(location: str, as_json: bool, **options: Any) -> None:
-    """Find a word's meanings among its neighbours."""
+    """Find a word's meanings among its neighbours, with a sentence for each."""
     with graphdsm.open(location) as net:
         found = net.senses(**options)
-    rows = ({"share": x.share, "stability": x.stability, "typical words": x.words[:10]} for x in found)
-    show(found if as_json else rows, as_json)
+    if as_json:
+        show_json([sense._asdict() | {"sentence": sense.sentence} for sense in found])
+        return
+    show({"share": x.share, "stability": x.stability, "typical words": x.words[:10]} for x in found)
+    for sense in found:
+        if sense.sentence:
+            click.echo(f"\n{cell(sense.label)}\n{quoted(sense.sentence)}")
 
 
 @click.command()

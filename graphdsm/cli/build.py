@@ -13,6 +13,7 @@ from graphdsm.cli.words import show_info
 from graphdsm.loaders import TEXT_FORMATS
 from graphdsm.store.base import creating
 from graphdsm.store.folder import scratch
+from graphdsm.store.sentences import check_replaceable
 
 
 class _SeveralTexts(click.Command):
@@ -82,6 +83,11 @@ _source_options = options(
     click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does."),
     click.option("--forms", is_flag=True, help="Tell dogs from dog, as a build from vectors alone does."),
     click.option(
+        "--sentences/--no-sentences",
+        default=None,
+        help="Keep the text's sentences for `why`, in NET.sentences.  [default: sentences]",
+    ),
+    click.option(
         "--pos", multiple=True, metavar="TAG,...", help="Keep only these parts of speech of an annotated corpus."
     ),
     click.option("--window", type=COUNT, help="The context layer's reach on each side.  [default: 1]"),
@@ -102,6 +108,8 @@ def _as_arguments(location: str, given: dict[str, Any]) -> dict[str, Any]:
     """The options as ``Network.add`` takes them. On the command line, text is always a file."""
     files = {layer: Path(file).expanduser() for layer, file in given["vectors"].items()}
     text = [Path(file) for file in given["text"]]
+    if text and given["sentences"] is not False:
+        check_replaceable(location)
     return given | {"text": text, "vectors": files, "pos": ",".join(given["pos"]) or None, "scratch": scratch(location)}
 
 

@@ -36,9 +36,9 @@ similarity_options = options(
 
 
 def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None:
-    info = net.info()
+    info, sentences = net.info(), net.sentences_file
     if as_json:
-        show_json(info)
+        show_json(info | {"sentences_file": sentences and str(sentences)})
         return
     counts = ", ".join(f"{count:,} {kind}s" for kind, count in reversed(info["nodes"].items()))
     click.echo(f"{counts} ({', '.join(info['languages']) or 'no language'}); default layer: {info['default_layer']}\n")
@@ -47,6 +47,8 @@ def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None
         for x in net.manifest.layers.values()
     )
     if report and (lines := list(report_lines(net.manifest.report))):
+        if sentences:
+            lines.append(f"Sentences: {sentences} holds the corpus's text. Share it only if the corpus may be shared.")
         click.echo("\n" + "\n".join(map(cell, lines)))
 
 

@@ -52,6 +52,8 @@ class Manifest:
     """Whether a word of ``lang`` stands for its inflected forms."""
     identity: str = ""
     """The id of the first build, which later changes keep."""
+    sentences: str = ""
+    """The digest of the sentences file that belongs beside the folder; empty if none was made."""
     recipe: Recipe = field(default_factory=Recipe, compare=False)
 
     def layer(self, name: str | None = None) -> LayerInfo:

@@ -39,8 +39,8 @@ class Step:
             path = given.path or f"<{given.option} that was not in a file>"
             yield from (flag(given.option), f"{given.layer}={path}" if given.layer else path)
         for option, value in self.options.items():
-            if value is True:
-                yield flag(option)
+            if isinstance(value, bool):
+                yield flag(option if value else f"no_{option}")
                 continue
             values = [f"{key}={item}" for key, item in value.items()] if isinstance(value, Mapping) else value
             for one in values if isinstance(values, list | tuple) else [values]:

@@ -149,6 +149,7 @@ class AnalysisMethods(BaseNetwork):
 
         Returns:
             Each sense's ``label``, ``share``, ``stability`` and ``words``, largest first. Those under 4% are left out.
+            Its ``sentence`` is one that shows it, as ``why`` gives sentences, or None.
 
         Raises:
             UnknownWordError: The word is not in the network.

@@ -36,6 +36,7 @@ class BuildingMethods(BaseNetwork):
         modalities: Mapping[str, str] | None = None,
         keep_case: bool = False,
         forms: bool = False,
+        sentences: bool | None = None,
         pos: str | Sequence[str] | None = None,
         window: int | None = None,
         weighting: str | None = None,
@@ -77,6 +78,8 @@ class BuildingMethods(BaseNetwork):
             modalities: The modality of a layer of ``vectors``, where it is not "text".
             keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
             forms: Keep "dogs" apart from "dog". A build from vectors alone always does.
+            sentences: Whether to keep the text's sentences for ``why``, which is the default. ``save`` writes them to
+                a file beside the folder. True reads the earlier text again if no more is given.
             pos: The parts of speech of an annotated corpus that become nodes, such as "NOUN,ADJ".
             window: The ``context`` layer's reach on each side; 1 by default.
             weighting: The ``context`` layer's entries: "binary", the default, "count" or "ppmi".
@@ -104,6 +107,7 @@ class BuildingMethods(BaseNetwork):
             "preset": preset,
             "keep_case": keep_case or None,
             "forms": forms or None,
+            "sentences": sentences,
             "image_encoder": image_encoder and str(image_encoder),
             "text_encoder": text_encoder and str(text_encoder),
             "min_count": min_count,

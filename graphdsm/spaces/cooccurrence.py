@@ -34,6 +34,17 @@ class Cooccurrence(Space):
         arrays = (np.asarray(array) for array in (shared.indptr, shared.indices, shared.data))
         return *arrays, column, np.log(np.asarray(self.tables["frequency"])), np.log(self.settings["sentences"])
 
+    def shared(self, source: int, targets: np.ndarray) -> np.ndarray:
+        """How many sentences a node shares with each of the targets; 0 where the space does not know both."""
+        starts, columns, shared, column, _, _ = self._counts
+        (a,), counts = self.locate(np.array([source])), np.zeros(len(targets), np.int64)
+        for place, b in enumerate(self.locate(targets).tolist()):
+            if min(a, b) >= 0:
+                row, wanted = (a, column[b]) if column[a] > column[b] else (b, column[a])
+                entry = starts[row] + columns[starts[row] : starts[row + 1]].searchsorted(wanted)
+                counts[place] = shared[entry] if entry < starts[row + 1] and columns[entry] == wanted else 0
+        return counts
+
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
         return _scores(self._counts, sources, lists)
 

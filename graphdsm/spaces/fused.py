@@ -56,6 +56,17 @@ class Fused(Space):
             tables["scale"][rows, k], tables["shift"][rows, k] = _standardiser(part, LOCAL)
         return self.restore(self.ids, tables, self.settings, parts)
 
+    def terms(self, a: int, b: int) -> np.ndarray:
+        """For each part, the z of two nodes and its term in their sum or product; NaN if it does not know both."""
+        pair = np.array([a, b], np.int32)
+        scale, shift, weight = self._statistics.take(self.locate(pair), axis=2).transpose(1, 2, 0)
+        scores = np.array([part.scores(pair[:1], pair[None, 1:]).item() for part in self.parts])
+        z, how = scores * scale - shift, self.settings["how"]
+        if how == "stouffer":
+            z, weights = z.mean(axis=0), weight.prod(axis=0)
+            return np.column_stack([z, z * weights / max(np.linalg.norm(weights), 1e-30)])
+        return np.column_stack([z[0], np.maximum(z[0], 0) if how == "multiply" else z[0] * weight[0]])
+
     @cached_property
     def tolerance(self) -> float:  # type: ignore[override]
         scale = np.asarray(self.tables["scale"]).max(axis=0, initial=0)

@@ -23,6 +23,7 @@ from graphdsm.store import changes, folder
 from graphdsm.store.bundles import BundleStore, open_folder
 from graphdsm.store.lookup import find_words, node_keys
 from graphdsm.store.protocol import Store, read_space
+from graphdsm.store.sentences import saved_beside
 
 if TYPE_CHECKING:
     from graphdsm.spaces import Space
@@ -258,7 +259,7 @@ class BaseNetwork:
         self.store = changes.revised(self._own(), {}, **fields)
 
     def save(self, path: Location, force: bool = False) -> None:
-        """Write the network to a folder, whole or not at all.
+        """Write the network to a folder, whole or not at all, and its corpus's sentences to PATH.sentences.
 
         Args:
             path: The folder.
@@ -279,7 +280,8 @@ class BaseNetwork:
     def _save(self, path: Location, save: folder.Save) -> None:
         store = self._own()
         recipe = store.manifest.recipe.moved(Path(path).expanduser().resolve().parent)
-        save(replace(store.manifest, recipe=recipe).to_json(), store.bundles)
+        with saved_beside(path, store.sentences, store.manifest.sentences, _header(path).get("sentences", "")):
+            save(replace(store.manifest, recipe=recipe).to_json(), store.bundles)
 
     def _own(self) -> BundleStore:
         return self.store.consistent(lambda: changes.in_memory(self.store))
@@ -315,11 +317,18 @@ def creating(path: Location, force: bool = False) -> Iterator[Callable[[BaseNetw
         yield lambda net: net._save(path, save)
 
 
-def _added_layers(path: Location) -> list[str]:
+def _header(path: Location) -> dict[str, Any]:
+    """The manifest of the network in a folder; empty if there is none that can be read."""
     try:
-        manifest = Manifest.from_json(folder.read_folder(path)[0])
+        return folder.read_folder(path)[0]
     except StorageError:
+        return {}
+
+
+def _added_layers(path: Location) -> list[str]:
+    if not (header := _header(path)):
         return []
+    manifest = Manifest.from_json(header)
     # Format version 1 does not record its build's layers, but they end with the default one.
     layers, steps = list(manifest.layers), manifest.recipe.steps
     built = (

@@ -19,6 +19,7 @@ from graphdsm.core.nodes import Nodes
 from graphdsm.errors import StorageError
 from graphdsm.store.data_files import StoredBundle, positions
 from graphdsm.store.folder import read_folder
+from graphdsm.store.sentences import SentenceFile
 
 T = TypeVar("T")
 _COLUMNS = ("target", "weight", "rank")
@@ -30,6 +31,8 @@ class BundleStore:
 
     manifest: Manifest = field(default_factory=Manifest)
     bundles: Mapping[str, Bundle] = field(default_factory=lambda: {"nodes": Nodes().to_bundle()}, repr=False)
+    sentences: SentenceFile | None = field(default=None, repr=False, compare=False)
+    """Where to look for the corpus's sentences, which are no part of a folder or a database."""
     folder: Path | None = field(default=None, init=False, compare=False)
     """Where it was read from. A changed store is a new one, which has none."""
 
@@ -81,7 +84,7 @@ class BundleStore:
         with suppress(StorageError):
             if self.folder and open_folder(self.folder).manifest.build == self.manifest.build:
                 return _reopen, (str(self.folder), self.manifest.build)
-        return BundleStore, (self.manifest, self.bundles)
+        return BundleStore, (self.manifest, self.bundles, self.sentences)
 
 
 def _lengths_within(ranks: np.ndarray, firsts: np.ndarray, lengths: np.ndarray, max_rank: int) -> np.ndarray:
@@ -103,7 +106,9 @@ def edges_bundle(edges: Edges, nodes: int) -> Bundle:
 def open_folder(path: str | os.PathLike[str]) -> BundleStore:
     header, bundles = read_folder(path)
     manifest, holder = Manifest.from_json(header), Path(path).expanduser().resolve().parent
-    store = BundleStore(replace(manifest, recipe=replace(manifest.recipe, base=holder)), bundles)
+    store = BundleStore(
+        replace(manifest, recipe=replace(manifest.recipe, base=holder)), bundles, SentenceFile.beside(path)
+    )
     object.__setattr__(store, "folder", Path(path).expanduser().resolve())
     return store
 

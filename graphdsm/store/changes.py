@@ -133,4 +133,4 @@ def revised(store: BundleStore, bundles: Mapping[str, Bundle], **fields: Any) ->
     pieces: list[Any] = [json.dumps(manifest.to_json() | {"report": None, "recipe": None}).encode()]
     for bundle in bundles.values():
         pieces += [piece for value in bundle.values() for file in encode(value)[1].values() for piece in file]
-    return BundleStore(replace(manifest, build=digest(pieces)), {**store.bundles, **bundles})
+    return BundleStore(replace(manifest, build=digest(pieces)), {**store.bundles, **bundles}, store.sentences)

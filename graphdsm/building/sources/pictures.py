@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array, vstack
 
 from graphdsm.building.recording import is_path, model_name
 from graphdsm.building.request import Request
@@ -23,6 +23,8 @@ from graphdsm.store.thumbnails import add_thumbnails
 
 if TYPE_CHECKING:
     from graphdsm.features.pictures import PictureEncoder
+
+LOOK_BYTES = 512
 
 
 class PictureSource(Source):
@@ -90,8 +92,11 @@ class PictureSource(Source):
         pairs = [(row[word], i) for i, name in enumerate(found.names) for word in self.tagged[name] if word in row]
         rows, columns = np.array(sorted(pairs), np.int32).T
         links = csr_array((np.ones(len(pairs), np.float32), (rows, columns)), shape=(len(words), len(found.names)))
-        vectors = self.encoder.word_vectors(found.vectors, links)
-        net.attach(LINKS, links_bundle(words, net.manifest.lang, found.names, _typicality(links, found.vectors)))
+        # Each picture goes in as a word of its own too, to show later what it adds to a score.
+        singly = eye_array(len(found.names), dtype=np.float32, format="csr")
+        vectors, looks = np.split(self.encoder.word_vectors(found.vectors, vstack([links, singly])), [len(words)])
+        bundle = links_bundle(words, net.manifest.lang, found.names, _typicality(links, found.vectors))
+        net.attach(LINKS, {**bundle, "looks": _compact(looks)})
         net.attach(VISUAL_ENCODER, self.encoder.to_bundle())
         add_thumbnails(net, dict(zip(found.names, found.thumbnails)))
         self._describe(found, untagged=len(self.pictures) - len(names), words=len(words))
@@ -158,6 +163,17 @@ def _tag_table(given: Any, lang: str, encoding: str | None) -> Mapping[str, str 
     for name, tags in rows_of(given):
         table.setdefault(str(name), []).extend([] if tags is None else [tags] if isinstance(tags, str) else tags)
     return table
+
+
+def _compact(vectors: np.ndarray) -> np.ndarray:
+    """Vectors with nearly the same angles and relative lengths, in at most 512 bytes each."""
+    if vectors.shape[1] > LOOK_BYTES:
+        from sklearn.utils.extmath import randomized_svd
+
+        vectors = (
+            vectors @ randomized_svd(vectors[:: 1 + len(vectors) // 4000], LOOK_BYTES, n_iter=1, random_state=0)[2].T
+        )
+    return np.round(vectors * (127 / max(np.abs(vectors).max(), 1e-12))).astype(np.int8)
 
 
 def _typicality(links: Any, vectors: np.ndarray) -> Any:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from graphdsm.building.request import Request
+from graphdsm.building.sentences import write_sentences
 from graphdsm.building.sources.base import Layer, Source, skipped, trust_by_evidence, word_ids
 from graphdsm.building.sources.given_text import TextInMemory, frame_as_file
 from graphdsm.core.lemmas import dictionary
@@ -21,6 +23,7 @@ from graphdsm.features.text.layers import TextSettings, default_min_count, text_
 from graphdsm.features.text.words import CONTEXT_ONLY, WordRules, in_words
 from graphdsm.loaders import Chunk, read_corpus
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.changes import in_memory
 
 CHUNK_BYTES = 1 << 25
 NAMED_FILES = 1000
@@ -50,7 +53,8 @@ class TextSource(Source):
         self.unread: dict[str, str] = {}
         self.formats: dict[str, str] = {}
         chunks = (chunk for request in requests for chunk in self._chunks(request))
-        corpus = Corpus.read(chunks, build.tokenizer, build.scratch, build.workers, keep_repeats=settings.paper)
+        keep = {"keep_repeats": settings.paper, "keep_text": settings.sentences}
+        corpus = Corpus.read(chunks, build.tokenizer, build.scratch, build.workers, **keep)
         tokens = int(corpus.counts.sum())
         if not tokens:
             raise InputError("The text has no words. Give files of running text.")
@@ -100,6 +104,8 @@ class TextSource(Source):
         ids = word_ids(net, self.contexts)
         if not (ids >= 0).any():
             return
+        if self.build.settings.sentences:
+            self._keep_sentences(net)
         counts = np.zeros(len(net.nodes))
         counts[ids[ids >= 0]] = self.corpus.counts[self.vocabulary[ids >= 0]]
         # Co-occurrence scores of rare words are mostly chance; `context` adds nothing to `latent`.
@@ -111,6 +117,13 @@ class TextSource(Source):
         }
         for layer, space in text_spaces(self.corpus, self.vocabulary, ids, self.settings, self.build.workers):
             yield Layer(layer, "text", space, trust[layer][space.ids])
+
+    def _keep_sentences(self, net: BaseNetwork) -> None:
+        """The index has the frequent words, which a later source may make nodes, and the rare ones that are nodes."""
+        indexed = np.union1d(self.vocabulary, np.flatnonzero(word_ids(net, self.corpus.words) >= 0))
+        file, digest = write_sentences(self.corpus, indexed, self.build.scratch.parent)
+        net.store = replace(in_memory(net.store), sentences=file)
+        net.revise(sentences=digest)
 
     def _describe(self, tokens: int, annotated: bool) -> None:
         corpus, names, settings = self.corpus, self.build.names, self.settings

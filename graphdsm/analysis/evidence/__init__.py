@@ -1,0 +1,1 @@
+"""Why two words are linked: their sentences, contexts and pictures, and each layer's part in their score."""

@@ -1,0 +1,84 @@
+"""All the evidence for a pair of words, or for one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+import numpy as np
+
+from graphdsm.analysis.evidence.contexts import Collocate, collocates, has_counts, shared_sentences
+from graphdsm.analysis.evidence.layers import LayerScore, layer_scores, modalities
+from graphdsm.analysis.evidence.pictures import Picture, pictures
+from graphdsm.analysis.evidence.quoting import Quoter, Sentence, quoting
+from graphdsm.errors import InputError, StorageError
+from graphdsm.store.base import BaseNetwork, reads
+from graphdsm.store.lookup import require_words
+
+MOST_CONTEXTS = 10
+
+
+class Context(TypedDict):
+    word: str
+    counts: list[int]
+    """How many sentences it shares with each of the words."""
+    examples: list[Sentence]
+    """One such sentence for each of the words."""
+
+
+class Why(TypedDict):
+    words: list[str]
+    count: int
+    sentences: list[Sentence]
+    contexts: list[Context]
+    pictures: list[Picture]
+    sounds: list[dict[str, Any]]
+    layer: str
+    layers: list[LayerScore]
+    note: str | None
+    """Why sentences are lacking, and the cure."""
+
+
+@reads
+def why(net: BaseNetwork, words: Sequence[str], layer: str | None, n: int, lang: str | None, quote: bool = True) -> Why:
+    """The evidence for one word or two. Without ``quote``, it holds nothing from the sentences file."""
+    if n < 1:
+        raise InputError(f"n must be at least 1, not {n}.")
+    info, ids = net.manifest.layer(layer), require_words(net.store, words, lang)
+    names = [net.nodes.names[id] for id in ids]
+    if len(set(ids.tolist())) < len(ids):
+        raise InputError(f"Both words are {names[0]!r} in this network. Give it once for its concordance.")
+    sources = modalities(net, info) if layer else {"text", "visual"}
+    found = Why(
+        words=names,
+        count=shared_sentences(net, ids) if has_counts(net) else 0,
+        sentences=[],
+        contexts=[],
+        pictures=pictures(net, ids, n) if sources != {"text"} else [],
+        sounds=[],
+        layer=info.name,
+        layers=layer_scores(net, ids, info) if len(ids) == 2 else [],
+        note=None,
+    )
+    if "text" not in net.manifest.report or sources == {"visual"}:
+        return found
+    shared = collocates(net, ids, min(n, MOST_CONTEXTS)) if has_counts(net) else []
+    found["contexts"] = [Context(word=net.nodes.names[x.id], counts=x.counts, examples=[]) for x in shared]
+    if quote:
+        try:
+            with quoting(net) as quoter:
+                _add_sentences(found, quoter, ids, shared, n)
+        except StorageError as error:
+            found["note"] = str(error)
+    return found
+
+
+def _add_sentences(found: Why, quoter: Quoter, ids: np.ndarray, shared: Sequence[Collocate], n: int) -> None:
+    words = ids.tolist()
+    found["count"] = len(quoter.having(*words))
+    found["sentences"] = quoter.telling(words, n) if len(words) == 2 else quoter.concordance(words[0], n)
+    for context, collocate in zip(found["contexts"], shared):
+        context["examples"] = [quote for id in words for quote in quoter.telling([id, collocate.id], 1)]
+    for id, name in zip(words, found["words"]):
+        if not quoter.knows(id) and quoter.net.nodes.frequencies(np.array([id])).any():
+            found["note"] = f"{name!r} is not among the words that were counted in the text, so no sentence is listed."
