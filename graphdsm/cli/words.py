@@ -15,6 +15,7 @@ from graphdsm.cli.common import (
     lang_option,
     layer_option,
     net_argument,
+    note,
     options,
     show,
     show_json,
@@ -36,9 +37,12 @@ similarity_options = options(
 
 
 def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None:
-    info, sentences = net.info(), net.sentences_file
+    info, file = net.info(), net.sentences_file
+    private = file and f"Sentences: {file.name}, beside the folder, holds the corpus's text. Share it only if you may."
     if as_json:
-        show_json(info | {"sentences_file": sentences and str(sentences)})
+        show_json(info)
+        if report and private:
+            note(cell(private))
         return
     counts = ", ".join(f"{count:,} {kind}s" for kind, count in reversed(info["nodes"].items()))
     click.echo(f"{counts} ({', '.join(info['languages']) or 'no language'}); default layer: {info['default_layer']}\n")
@@ -47,8 +51,7 @@ def show_info(net: graphdsm.Network, as_json: bool, report: bool = True) -> None
         for x in net.manifest.layers.values()
     )
     if report and (lines := list(report_lines(net.manifest.report))):
-        if sentences:
-            lines.append(f"Sentences: {sentences} holds the corpus's text. Share it only if the corpus may be shared.")
+        lines += [private] if private else []
         click.echo("\n" + "\n".join(map(cell, lines)))
 
 

@@ -41,9 +41,9 @@ def test_the_index_and_the_documents_are_those_of_a_plain_search(random_document
 
 def test_sentences_lie_in_one_file_that_the_report_names_and_nowhere_in_the_folder(run, farm, tmp_path):
     report = run("build", tmp_path / "a.dsm", "--text", farm).stdout
-    assert str(tmp_path / "a.dsm.sentences") in report
+    assert "a.dsm.sentences" in report
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.dsm", "a.dsm.sentences", "farm.txt"]
-    assert run("info", tmp_path / "a.dsm", "--json").data["sentences_file"] == str(tmp_path / "a.dsm.sentences")
+    assert graphdsm.open(tmp_path / "a.dsm").sentences_file == tmp_path / "a.dsm.sentences"
     assert not any(b"across the yard" in x.read_bytes() for x in (tmp_path / "a.dsm").rglob("*") if x.is_file())
 
 
