@@ -68,13 +68,13 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
         trust = {layer: values for layer, values in trust.items() if layer in net.layers}
         trust |= _add_layers(net, sources, build)
         _sort_layers(net, history, given)
-        method = add_default_layer(net, trust, settings.n, workers)
+        _report(net, sources, words_report)
+        method = add_default_layer(net, trust, settings, workers)
     for fusion in fusions:
         add_fusion(net, fusion.parts, fusion.settings["how"], fusion.name, fusion.depth)
     lists.keep(net)
     if net.manifest.sentences and not settings.sentences:
         net.revise(sentences="")
-    _report(net, sources, words_report)
     methods = {key: sentences for source in sources for key, sentences in source.methods.items()}
     methods |= {FUSED: method} if method else {}
     methods["neighbours"] = f"Each word is linked to its {settings.n} nearest neighbours in each of these layers."

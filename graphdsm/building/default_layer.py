@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from graphdsm._runtime.workers import Workers
-from graphdsm.building.fuse import add_fusion
+from graphdsm.building.fuse import fused_modality
+from graphdsm.building.request import BuildSettings
+from graphdsm.building.sources.text import PROPER_NAMES, TextSource
+from graphdsm.features.text.function_words import function_words, is_symbol
+from graphdsm.neighbors.scaling import NEAREST, local_standardiser
+from graphdsm.neighbors.search import top_n
+from graphdsm.spaces import Fused
+from graphdsm.spaces.favouring import CONTENT, FUNCTION_WORD, SYMBOL
 from graphdsm.store.base import BaseNetwork
 
 FUSED = "fused"
 TRUST = "trust"
+
+ENOUGH = 20
+"""A word that was seen this often has half the evidence that it could have."""
+COMMON = 1e-3
+"""A word with this share of the corpus is half as familiar as it could be."""
 
 
 def stored_trust(net: BaseNetwork) -> dict[str, np.ndarray]:
@@ -30,16 +42,65 @@ def stored_trust(net: BaseNetwork) -> dict[str, np.ndarray]:
     return {}
 
 
-def add_default_layer(net: BaseNetwork, trust: Mapping[str, np.ndarray], n: int, workers: Workers) -> str | None:
-    """Fuse the trusted layers, or choose the only one. Gives a sentence on the method, if there is one."""
+def add_default_layer(
+    net: BaseNetwork, trust: Mapping[str, np.ndarray], settings: BuildSettings, workers: Workers
+) -> str:
+    """Fuse the trusted layers, or choose the only one. Gives sentences on the method, if there is one."""
     layers = [layer for layer in net.layers if layer in trust]
     net.attach(TRUST, {layer: trust[layer] for layer in layers})
     if len(layers) < 2:
         net.revise(default_layer=layers[0] if layers else net.manifest.default_layer or net.layers[0])
-        return None
-    add_fusion(net, layers, "stouffer", FUSED, n, trust=[trust[layer] for layer in layers], workers=workers)
-    net.revise(default_layer=FUSED)
-    return (
+        return ""
+    method = (
         f"The default layer combines the standardised scores of {', '.join(layers[:-1])} and {layers[-1]} by "
         "Stouffer's rule, with weights that grow with each word's evidence."
     )
+    if PROPER_NAMES in net.manifest.attachments and not settings.paper:
+        space = _with_evidence(net, layers, trust, workers)
+        method += (
+            " Scores are scaled by each word's ten nearest neighbours, and lists discount rare words, function words "
+            "and numbers."
+        )
+    else:
+        space = Fused([net.space(layer) for layer in layers], "stouffer", [trust[x] for x in layers], workers)
+    edges = top_n(space, settings.n, workers=workers, label="Fused neighbours")
+    net.add_layer(FUSED, fused_modality(net, layers), settings.n, edges, space, parts=layers)
+    net.revise(default_layer=FUSED)
+    return method
+
+
+def _with_evidence(net: BaseNetwork, layers: Sequence[str], trust: Mapping[str, np.ndarray], workers: Workers) -> Fused:
+    """The fusion for a network that has a corpus, which tells ordinary words from names, and rare from common."""
+    every = np.arange(len(net.nodes))
+    frequency, word_class = net.nodes.frequencies(every), _word_classes(net)
+    ordinary = (word_class == CONTENT) & np.isin(every, net.store.tables("cooc")[0])
+    ordinary &= np.array([" " not in name for name in net.nodes.names])
+    ordinary[net.nodes.find_words(net.store.attachment(PROPER_NAMES)["words"], net.manifest.lang)] = False
+    parts, standardisers = [net.space(layer) for layer in layers], []
+    for layer, part in zip(net.layer_infos(layers), parts):
+        nearest = net.store.edges(layer.name, max_rank=NEAREST) if layer.depth >= NEAREST else None
+        standardisers.append(local_standardiser(part, np.flatnonzero(ordinary), nearest, workers))
+    space = Fused(parts, "stouffer", [trust[layer] for layer in layers], workers, standardisers)
+    other_evidence = np.zeros(len(net.nodes))
+    for layer, part in zip(layers, parts):
+        if layer not in TextSource.own_layers:
+            other_evidence[part.ids] = np.maximum(other_evidence[part.ids], trust[layer] ** 2).clip(max=1)
+    report = net.manifest.report["text"]
+    # A word that only another source knows counts as one that the corpus just fails to keep.
+    salience = _salience(np.maximum(frequency, report["min_count"]), report["tokens"], other_evidence)
+    return space.with_tables(
+        salience=salience[space.ids].astype(np.float32), word_class=word_class[space.ids], ordinary=ordinary[space.ids]
+    )
+
+
+def _salience(frequency: np.ndarray, tokens: int, other_evidence: np.ndarray) -> np.ndarray:
+    """Scores from a handful of uses are mostly chance, and people think of common words first."""
+    evidence = np.maximum(frequency / (frequency + ENOUGH), other_evidence)
+    familiarity = frequency / (frequency + COMMON * tokens)
+    return evidence**0.3 * familiarity**0.02
+
+
+def _word_classes(net: BaseNetwork) -> np.ndarray:
+    grammar = function_words(net.manifest.lang)
+    classes = [FUNCTION_WORD if x.lower() in grammar else SYMBOL if is_symbol(x) else CONTENT for x in net.nodes.names]
+    return np.array(classes, np.uint8)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
-from typing import Any
 
 from graphdsm.building.recording import record
 from graphdsm.core.manifest import LayerInfo
@@ -47,8 +46,11 @@ def dependent_layers(net: BaseNetwork, layers: Sequence[str]) -> list[LayerInfo]
     return [layer for name in order for layer in dependents if layer.name == name]
 
 
-def add_fusion(net: BaseNetwork, layers: Sequence[str], how: str, name: str, n: int, **options: Any) -> None:
-    edges, space = fused_edges([net.space(layer) for layer in layers], how, n, **options)
-    modalities = {net.manifest.layer(layer).modality for layer in layers}
-    modality = modalities.pop() if len(modalities) == 1 else "crossmodal"
-    net.add_layer(name, modality, n, edges, space, parts=layers, settings={"how": how})
+def add_fusion(net: BaseNetwork, layers: Sequence[str], how: str, name: str, n: int) -> None:
+    edges, space = fused_edges([net.space(layer) for layer in layers], how, n)
+    net.add_layer(name, fused_modality(net, layers), n, edges, space, parts=layers, settings={"how": how})
+
+
+def fused_modality(net: BaseNetwork, layers: Sequence[str]) -> str:
+    modalities = {layer.modality for layer in net.layer_infos(layers)}
+    return modalities.pop() if len(modalities) == 1 else "crossmodal"

@@ -4,17 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphdsm.core.nodes import Nodes
 from graphdsm.errors import InputError
 
 
-class Neighbor(NamedTuple):
+class _Ranked(NamedTuple):
     word: str
     weight: float
     rank: int
+
+
+class Neighbor(_Ranked):
+    """Unpacks to ``word``, ``weight`` and ``rank``. ``frequency`` is its count in the corpus, if it has one."""
+
+    frequency: int | None = None
+
+    def __new__(cls, word: str, weight: float, rank: int, frequency: int | None = None) -> Neighbor:
+        neighbor = super().__new__(cls, word, weight, rank)
+        neighbor.frequency = frequency
+        return neighbor
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | {"frequency": self.frequency}
 
 
 @dataclass(frozen=True)
@@ -53,6 +68,12 @@ class Edges:
 
     def __getitem__(self, which: np.ndarray | slice) -> Edges:
         return Edges(*(column[which] for column in self.columns))
+
+    def as_neighbors(self, nodes: Nodes) -> list[Neighbor]:
+        rows = zip(self.target.tolist(), self.weight.tolist(), self.rank.tolist())
+        return [
+            Neighbor(nodes.names[id], weight, rank, nodes.properties(id).get("frequency")) for id, weight, rank in rows
+        ]
 
     def lists(self, sources: np.ndarray) -> np.ndarray:
         """A row of targets for each of the sorted sources, which must include all of ours; -1 ends a short row."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from graphdsm.errors import InputError
 from graphdsm.evaluation.ratings import Bootstrap, estimate
+from graphdsm.neighbors.scaling import local_standardiser
 from graphdsm.similarity.metrics import direct
 from graphdsm.spaces import Cosine, Fused, Space
 from graphdsm.store.base import BaseNetwork
@@ -38,7 +39,7 @@ def random_picture_control(
         part = default.parts.index("visual")
         variants[default.name] = {
             "real": [fused],
-            "random": [fused.with_part(part, space) for space in random],
+            "random": [_with_other_pictures(fused, part, space) for space in random],
             "none": [fused.with_part(part, None)],
         }
     rows = []
@@ -54,6 +55,13 @@ def random_picture_control(
                 row[key] = None if np.isnan(value) else float(value)
             rows.append(row if pictures == "real" else row | estimate("gain", spearman["real"] - spearman[pictures]))
     return rows
+
+
+def _with_other_pictures(fused: Fused, part: int, space: Space) -> Fused:
+    """The random vectors are scaled as the real ones were."""
+    if "ordinary" not in fused.tables:
+        return fused.with_part(part, space)
+    return fused.with_part(part, space, local_standardiser(space, fused.ids[fused.tables["ordinary"]]))
 
 
 def _random_space(net: BaseNetwork, visual: Space, seed: int) -> Space:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 
@@ -79,11 +78,10 @@ def fused_edges(
     how: str,
     n: int,
     sources: np.ndarray | None = None,
-    trust: Sequence[Any] | None = None,
     workers: Workers = LOCAL,
 ) -> tuple[Edges, Space | None]:
     """The neighbours under a scheme, and the space that scores them if the scheme gives scores."""
     if how in LOCAL_SCHEMES:
         return LOCAL_SCHEMES[how](spaces, n, sources, workers), None
-    space = Fused(spaces, how, trust, workers)
+    space = Fused(spaces, how, workers=workers)
     return top_n(space, n, sources, workers=workers, label="Fused neighbours"), space

@@ -16,7 +16,8 @@ class Ranking:
     """Ranks fixed targets for any sources."""
 
     def __init__(self, space: Space, targets: np.ndarray) -> None:
-        self.space, self.targets, self.rows = space, targets.astype(np.int32), space.rows(targets)
+        self.space = space.for_lists
+        self.targets, self.rows = targets.astype(np.int32), self.space.rows(targets)
 
     def edges(self, n: int, sources: np.ndarray) -> Edges:
         return self.best(sources, self.rows(sources), n)

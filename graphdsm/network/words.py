@@ -34,7 +34,7 @@ class WordMethods(BaseNetwork):
             lang: The word's language. By default the network's own.
 
         Returns:
-            Each neighbour's ``word``, ``weight`` and ``rank``, best first.
+            Each neighbour's ``word``, ``weight`` and ``rank``, best first, with its ``frequency`` as an attribute.
 
         Raises:
             UnknownWordError: The word is not in the network.
@@ -56,8 +56,7 @@ class WordMethods(BaseNetwork):
             others = ", ".join(name for name in self.layers if len(self.store.edges(name, ids, 1)))
             cure = f" It has some in: {others}." if others else ""
             warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.{cure}", stacklevel=5)
-        rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
-        return [Neighbor(self.nodes.names[target], weight, rank) for target, weight, rank in rows]
+        return edges.as_neighbors(self.nodes)
 
     @reads
     def similarity(

@@ -9,28 +9,11 @@ import numpy as np
 
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import EncoderFeatures, Texts
+from graphdsm.features.text.function_words import function_words
 from graphdsm.retrieval.model import Aligner
 
 _SHOWN_WORDS = 10
 _SHOWN_CHARACTERS = 80
-
-_STOP_LISTS = {
-    "da": "STOPWORDS_DANISH",
-    "de": "STOPWORDS_GERMAN",
-    "en": "STOPWORDS_EN_PLUS",
-    "es": "STOPWORDS_SPANISH",
-    "fr": "STOPWORDS_FRENCH",
-    "it": "STOPWORDS_ITALIAN",
-    "ko": "STOPWORDS_KOREAN",
-    "nb": "STOPWORDS_NORWEGIAN",
-    "nl": "STOPWORDS_DUTCH",
-    "no": "STOPWORDS_NORWEGIAN",
-    "pt": "STOPWORDS_PORTUGUESE",
-    "ru": "STOPWORDS_RUSSIAN",
-    "sv": "STOPWORDS_SWEDISH",
-    "tr": "STOPWORDS_TURKISH",
-    "zh": "STOPWORDS_CHINESE",
-}
 
 
 def check_queries(aligner: Aligner, queries: Texts) -> np.ndarray:
@@ -69,14 +52,6 @@ def check_queries(aligner: Aligner, queries: Texts) -> np.ndarray:
             stacklevel=3,
         )
     return answerable
-
-
-def function_words(lang: str) -> set[str]:
-    """A language's articles, prepositions, pronouns and the like; none for a language that has no list."""
-    from bm25s import stopwords
-
-    name = _STOP_LISTS.get(lang.partition("-")[0])
-    return set(getattr(stopwords, name)) if name else set()
 
 
 def _refusal(query: str, words: Sequence[str], unknown: Sequence[str], lang: str) -> str:

@@ -38,5 +38,4 @@ def translate(net: BaseNetwork, word: str, to: str, lang: str | None, layer: str
             f"The layer {info.name!r} links {word!r} to no word of {to!r}. "
             "It needs documents in both languages, and more that use this word, or a lower --min-count."
         )
-    rows = zip(edges.target.tolist(), edges.weight.tolist(), edges.rank.tolist())
-    return [Neighbor(nodes.names[target], weight, rank) for target, weight, rank in rows]
+    return edges.as_neighbors(nodes)

@@ -69,22 +69,32 @@ class Space(ABC):
     def rows(self, targets: np.ndarray) -> Rows:
         """Prepare to score sources against the sorted targets. The space must know them all."""
 
-    def moments(self, workers: Workers = LOCAL, floor: float = -np.inf) -> np.ndarray:
-        """Mean and standard deviation of each node's scores with all others, raised to at least ``floor``."""
+    @property
+    def for_lists(self) -> Space:
+        """What ranks a node's neighbours, and gives their edges' weights."""
+        return self
+
+    def moments(self, workers: Workers = LOCAL, floor: float = -np.inf, among: np.ndarray | None = None) -> np.ndarray:
+        """Mean and standard deviation of each node's scores, raised to at least ``floor``, with the other nodes.
+
+        Those are all that the space knows, or the sorted ids ``among`` them.
+        """
         floor = floor if floor > self.lowest else -np.inf
+        if among is not None:
+            return self._moments(workers, floor, among)
         if floor not in self._known_moments:
-            self._known_moments[floor] = self._moments(workers, floor)
+            self._known_moments[floor] = self._moments(workers, floor, self.ids)
         return self._known_moments[floor]
 
     @cached_property
     def _known_moments(self) -> dict[float, np.ndarray]:
         return {}
 
-    def _moments(self, workers: Workers, floor: float) -> np.ndarray:
+    def _moments(self, workers: Workers, floor: float, among: np.ndarray) -> np.ndarray:
         if not len(self.ids):
             return np.empty((0, 2))
-        work = partial(_block_moments, self.rows(self.ids), self.ids, floor)
-        return np.concatenate(list(workers.map(work, blocks(self.ids, len(self.ids)))))
+        work = partial(_block_moments, self.rows(among), among, floor)
+        return np.concatenate(list(workers.map(work, blocks(self.ids, len(among)))))
 
 
 def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:
@@ -93,17 +103,20 @@ def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:
     return [sources[start : start + size] for start in range(0, len(sources), size)]
 
 
-def _block_moments(rows: Rows, ids: np.ndarray, floor: float, block: np.ndarray) -> np.ndarray:
-    return _row_moments(rows(block), np.searchsorted(ids, block), np.float32(max(floor, -1e30)))
+def _block_moments(rows: Rows, among: np.ndarray, floor: float, block: np.ndarray) -> np.ndarray:
+    places = np.searchsorted(among, block)
+    own = np.where(among.take(places, mode="clip") == block, places, -1)
+    return _row_moments(rows(block), own, np.float32(max(floor, -1e30)))
 
 
 @compiled(fastmath=True)
 def _row_moments(rows: np.ndarray, own: np.ndarray, floor: np.float32) -> np.ndarray:
+    """``own`` is the column of each row's score with itself, or -1."""
     out = np.empty((len(rows), 2))
-    others = max(rows.shape[1] - 1, 1)
     for i in range(len(rows)):
-        row = rows[i]
-        row[own[i]] = 0
+        row, others = rows[i], rows.shape[1]
+        if own[i] >= 0:
+            row[own[i]], others = 0, max(others - 1, 1)
         total = squares = 0.0
         for j in range(len(row)):
             score = np.float64(max(row[j], floor))

@@ -52,15 +52,19 @@ class Cosine(Space):
     def _rows(self, targets: np.ndarray | None, sources: np.ndarray) -> np.ndarray:
         return self.vectors[self.locate(sources)] @ (self.vectors if targets is None else targets).T
 
-    def _moments(self, workers: Workers, floor: float) -> np.ndarray:
-        if floor > -1 or len(self.ids) < 4 * self.vectors.shape[1]:
-            return super()._moments(workers, floor)
+    def _moments(self, workers: Workers, floor: float, among: np.ndarray) -> np.ndarray:
+        if floor > -1 or len(among) < 4 * self.vectors.shape[1]:
+            return super()._moments(workers, floor, among)
         # The sums of x.y and of (x.y)^2 over all y need only the sum of y and the sum of y y'.
+        total, outer = np.zeros(self.vectors.shape[1]), np.zeros((self.vectors.shape[1],) * 2)
+        for rows in np.array_split(self.locate(among), len(among) // 8192 + 1):
+            ys = self.vectors[rows].astype(np.float64)
+            total += ys.sum(axis=0)
+            outer += ys.T @ ys
         parts = np.array_split(self.vectors, len(self.ids) // 8192 + 1)
-        total = self.vectors.sum(axis=0, dtype=np.float64)
-        outer = sum(x.T @ x for x in (part.astype(np.float64) for part in parts))
         sums = np.concatenate([np.column_stack([x @ total, np.einsum("ij,ij->i", x @ outer, x)]) for x in parts])
-        mean, square = (sums.T - 1) / (len(self.ids) - 1)
+        own = np.isin(self.ids, among)
+        mean, square = (sums.T - own) / (len(among) - own)
         return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
 
 

@@ -11,6 +11,10 @@ import numpy as np
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.spaces.base import Rows, Space
+from graphdsm.spaces.favouring import Favouring
+
+Standardiser = tuple[np.ndarray, np.ndarray]
+"""For each row of a space, the scale and shift with which z = S * scale - shift."""
 
 _Term = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For one part: the output rows that it fills, its scores there, and the statistics of their targets."""
@@ -25,19 +29,27 @@ class Fused(Space):
     - ``stouffer``: sum(w z) / sqrt(sum(w^2)) over the parts that know both words, mapped monotonically into (0, 1].
       Here z is the mean of z(a, b) and z(b, a), and w the product of the two words' ``trust`` in the part. A plain
       mean would let words that one part lacks crowd out those on which all parts agree.
+
+    ``standardisers`` replace the rows' means and deviations. With the tables ``salience`` and ``word_class``, lists
+    are ranked as ``Favouring`` says.
     """
 
     kind = "fused"
 
     def __init__(
-        self, parts: Sequence[Space], how: str, trust: Sequence[Any] | None = None, workers: Workers = LOCAL
+        self,
+        parts: Sequence[Space],
+        how: str,
+        trust: Sequence[Any] | None = None,
+        workers: Workers = LOCAL,
+        standardisers: Sequence[Standardiser] | None = None,
     ) -> None:
         ids = reduce(np.union1d, (part.ids for part in parts))
         statistics = np.zeros((3, len(ids), len(parts)), np.float32)
         scale, shift, weight = statistics
         for k, part in enumerate(parts):
             rows = np.searchsorted(ids, part.ids)
-            scale[rows, k], shift[rows, k] = _standardiser(part, workers)
+            scale[rows, k], shift[rows, k] = standardisers[k] if standardisers else standardiser(part.moments(workers))
             weight[rows, k] = 1 if trust is None else trust[k]
             if how == "weighted":
                 mean, deviation = part.moments(workers, floor=0).T
@@ -46,14 +58,23 @@ class Fused(Space):
             weight /= weight.sum(axis=1, keepdims=True)
         self._hold(ids, {"scale": scale, "shift": shift, "weight": weight}, {"how": how}, parts)
 
-    def with_part(self, k: int, part: Space | None) -> Fused:
+    def with_tables(self, **tables: np.ndarray) -> Fused:
+        return self.restore(self.ids, {**self.tables, **tables}, self.settings, self.parts)
+
+    @property
+    def for_lists(self) -> Space:
+        if "salience" not in self.tables:
+            return self
+        return Favouring(self, self.tables["salience"], self.tables["word_class"])
+
+    def with_part(self, k: int, part: Space | None, given: Standardiser | None = None) -> Fused:
         """The same fusion with the k-th part left out, or replaced by another space over the same nodes."""
         tables, parts = {key: np.array(table) for key, table in self.tables.items()}, list(self.parts)
         if part is None:
             tables["weight"][:, k] = 0
         else:
             rows, parts[k] = self.locate(part.ids), part
-            tables["scale"][rows, k], tables["shift"][rows, k] = _standardiser(part, LOCAL)
+            tables["scale"][rows, k], tables["shift"][rows, k] = given or standardiser(part.moments())
         return self.restore(self.ids, tables, self.settings, parts)
 
     def terms(self, a: int, b: int) -> np.ndarray:
@@ -125,9 +146,8 @@ class Fused(Space):
         return total, mass
 
 
-def _standardiser(part: Space, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, the scale and shift with which z = S * scale - shift."""
-    mean, deviation = part.moments(workers).T
+def standardiser(moments: np.ndarray) -> Standardiser:
+    mean, deviation = moments.T
     return _ratio(1.0, deviation), _ratio(mean, deviation)
 
 

@@ -6,6 +6,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import in_memory
 
 CHUNK_BYTES = 1 << 25
+PROPER_NAMES = "proper_names"
+CAPITALISED_NOUNS = ("de", "lb")
 NAMED_FILES = 1000
 
 
@@ -106,6 +109,9 @@ class TextSource(Source):
             return
         if self.build.settings.sentences:
             self._keep_sentences(net)
+        capitalised = 2 * self.corpus.capitals[self.vocabulary] > self.corpus.counts[self.vocabulary]
+        named = capitalised & (ids >= 0) & (net.manifest.lang.partition("-")[0] not in CAPITALISED_NOUNS)
+        net.attach(PROPER_NAMES, {"words": list(compress(self.contexts, named.tolist()))})
         counts = np.zeros(len(net.nodes))
         counts[ids[ids >= 0]] = self.corpus.counts[self.vocabulary[ids >= 0]]
         # Co-occurrence scores of rare words are mostly chance; `context` adds nothing to `latent`.

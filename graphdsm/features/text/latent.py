@@ -9,7 +9,7 @@ from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import window_counts
 from graphdsm.features.text.factorisation import eigenpairs, to_ppmi
 
-EIGENVALUE_POWER = 0.35
+EIGENVALUE_POWER = 0.4
 
 
 def default_window(tokens: int) -> int:
@@ -33,6 +33,9 @@ def latent_vectors(
     window = np.linspace(1, 1 / reach, reach)
     weights, widths = (np.minimum(1, np.sqrt(share * tokens / counts)) for share in (1e-5, 1e-4))
     matrix = to_ppmi(window_counts(corpus, words, words, window, widths, workers), weights)
+    # Rare words have less say in the factors: half, if seen 100 times in 36 million words.
+    say = np.sqrt(counts / (counts + tokens**0.5 / 60)).astype(np.float32)
+    matrix.data *= say.take(matrix.indices) * np.repeat(say, np.diff(matrix.indptr))
     values, vectors = eigenpairs(matrix, dimensions)
     vectors[np.diff(matrix.indptr) == 0] = 0
     return vectors * values**EIGENVALUE_POWER

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from graphdsm.core.lemmas import choose_lemmas
 from graphdsm.errors import InputError
 from graphdsm.features.text.collocations import find_phrases
 from graphdsm.features.text.corpus import Corpus, renumbered
-from graphdsm.features.text.function_words import function_words, is_number
+from graphdsm.features.text.function_words import function_words, is_symbol
 from graphdsm.features.text.phrases import BREAK, Phrases
 from graphdsm.features.text.tokenizer import ANNOTATION, Tokenizer
 
@@ -67,7 +67,9 @@ def in_words(corpus: Corpus, tokenizer: Tokenizer, rules: WordRules) -> tuple[Co
         return np.where(joined >= first_phrase, joined - first_phrase, words)
 
     forms = lemmas | {" ".join(parts): name for parts, name in phrases.items()}
+    capitals, uses = (np.bincount(word_ids, counts, len(index)) for counts in (corpus.capitals, corpus.counts))
     corpus = corpus.rewritten(list(index), rewrite)
+    corpus = replace(corpus, capitals=corpus.counts * capitals / np.maximum(uses, 1))
     return corpus, {form: word for form, word in forms.items() if form != word and form not in index}
 
 
@@ -171,6 +173,6 @@ class _Spellings:
         forms, grammar = list(self.index), function_words(self.lang)
         content = (self._by_form(chosen) > 0) & (self.counts >= min_count)
         for id in np.flatnonzero(content).tolist():
-            content[id] = forms[id].lower() not in grammar and not is_number(forms[id])
+            content[id] = forms[id].lower() not in grammar and not is_symbol(forms[id])
         found = find_phrases(self.corpus, self.form_ids, self.counts, content, min_count)
         return {tuple(forms[id] for id in phrase) for phrase in found}

@@ -1,0 +1,49 @@
+"""Scores for lists of neighbours, which favour words that the corpus has much evidence for."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from graphdsm._runtime.compiling import compiled
+from graphdsm.spaces.base import Rows, Space
+
+CONTENT, FUNCTION_WORD, SYMBOL = range(3)
+"""The classes of word. A symbol is a bare number or a single letter."""
+OUT_OF_CLASS = 0.6
+
+
+class Favouring(Space):
+    """W(a, b) = S(a, b) salience(b), times ``OUT_OF_CLASS`` if b is a function word or a symbol and a is not.
+
+    S is the score of the one part, and is positive. Saliences are at most 1.
+    """
+
+    kind = "favouring"
+
+    def __init__(self, space: Space, salience: np.ndarray, word_class: np.ndarray) -> None:
+        self._hold(space.ids, {"salience": np.asarray(salience), "word_class": np.asarray(word_class)}, {}, [space])
+        self.tolerance = space.tolerance
+        factors = np.tile(self.tables["salience"], (3, 1))
+        for own, row in enumerate(factors):
+            row[(word_class != CONTENT) & (word_class != own)] *= np.float32(OUT_OF_CLASS)
+        self._factors = factors
+
+    def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
+        return self.parts[0]._scores(sources, lists) * self._factors[self.tables["word_class"][sources][:, None], lists]
+
+    def rows(self, targets: np.ndarray) -> Rows:
+        return partial(self._rows, self.parts[0].rows(targets), self._factors.take(self.locate(targets), axis=1))
+
+    def _rows(self, rows: Rows, factors: np.ndarray, sources: np.ndarray) -> np.ndarray:
+        return _multiply(rows(sources), factors, self.tables["word_class"][self.locate(sources)])
+
+
+@compiled()
+def _multiply(rows: np.ndarray, factors: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    for i in range(len(rows)):
+        row, own = rows[i], factors[classes[i]]
+        for j in range(len(row)):
+            row[j] *= own[j]
+    return rows
