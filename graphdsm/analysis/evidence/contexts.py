@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from graphdsm.features.text.function_words import function_words, is_number
+from graphdsm.features.text.function_words import function_words, is_symbol
 from graphdsm.spaces import Cooccurrence
 from graphdsm.store.base import BaseNetwork
 
@@ -36,7 +36,7 @@ def collocates(net: BaseNetwork, ids: np.ndarray, n: int) -> list[Collocate]:
     listed, times = np.unique(edges.target, return_counts=True)
     tried = np.union1d(listed[times > 1], edges.target[edges.rank <= max(NEAREST, 2 * n)])
     grammar, names = function_words(net.manifest.lang), net.nodes.names
-    content = [id for id in tried.tolist() if names[id].lower() not in grammar and not is_number(names[id])]
+    content = [id for id in tried.tolist() if names[id].lower() not in grammar and not is_symbol(names[id])]
     tried = np.setdiff1d(content, ids).astype(np.int32)
     space = _counts(net, np.append(tried, ids))
     counts = np.column_stack([space.shared(id, tried) for id in ids])
