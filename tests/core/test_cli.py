@@ -13,8 +13,8 @@ def test_the_main_job(run, world, tmp_path):
     run("fuse", net, "cooc", "visual", "--how", "intersection", "--name", "both")
     assert list(run("info", net, "--json")["layers"])[-1] == "both"
     found = run("neighbors", net, "XA", "--layer", "both", "-n", 2, "--json")
-    assert [(list(row), row["rank", "frequency"], row["word"][0]) for row in found] == [
-        (["word", "weight", "rank"], k, "x") for k in (1, 2)
+    assert [(list(row), row["rank"], row["word"][0]) for row in found] == [
+        (["word", "weight", "rank", "frequency"], k, "x") for k in (1, 2)
     ]
     options = ["--metric", "correlation", "--select", "both", "--score", "cooc", "-n", 5]
     explained = run("similarity", net, "xa", "xb", *options, "--explain", "--json")
