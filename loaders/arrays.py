@@ -123,7 +123,7 @@ def _table(stream: Stream) -> NamedRows:
     source = ((record, _cells(record)) for record in records(stream, lambda _: False))
     top = list(islice(source, _SAMPLE_ROWS))
     titles = list(takewhile(lambda row: _is_title(row[1]), top))
-    if len(titles) > 1 and names_columns(titles[-1][1]) and len(titles[-2][1]) == len(titles[-1][1]):
+    if len(titles) > 1 and names_columns(titles[-1][1]) and sum(map(bool, titles[-2][1])) >= len(titles[-1][1]) - 1 > 1:
         titles.pop()  # Below a header, "word,0,1" is a word and its vector.
     if not (top := top[len(titles) :]):
         raise InputError(f"{stream.name} has no rows of numbers. Give a name and its numbers on each line.")

@@ -146,14 +146,17 @@ def records(
     over unparsed. ``by_spaces`` lets spaces separate the cells where nothing else does.
     """
 
+    def known_header(top: list[list[str]]) -> int | None:
+        return next((place for place, cells in enumerate(top) if is_header([naming(cell) for cell in cells])), None)
+
     def find_header(top: list[list[str]]) -> int | None:
-        known = (place for place, cells in enumerate(top) if is_header([naming(cell) for cell in cells]))
-        return next(known, guess_header(top) if guess_header and top else None)
+        known = known_header(top)
+        return guess_header(top) if known is None and guess_header and top else known
 
     if is_parquet(stream):
         return _parquet_records(stream, find_header, naming)
     if is_workbook(stream):
-        return _workbook_records(stream, find_header, naming)
+        return _workbook_records(stream, known_header, find_header, naming)
     return _text_records(stream, find_header, naming, having, by_spaces)
 
 
@@ -169,13 +172,16 @@ def _parquet_records(stream: Stream, find_header: HeaderGuess, naming: Callable[
         yield from _under_header(stream.name, "row", _filled(chain([(0, first.columns)], rows)), find_header, naming)
 
 
-def _workbook_records(stream: Stream, find_header: HeaderGuess, naming: Callable[[str], str]) -> Iterator[Record]:
-    """The first sheet with a header, or else the first with anything in it."""
+def _workbook_records(
+    stream: Stream, known_header: HeaderGuess, find_header: HeaderGuess, naming: Callable[[str], str]
+) -> Iterator[Record]:
+    """The first sheet with a known header, or else the longest."""
     sheets = {name: rows for name, cells in workbook_sheets(stream) if (rows := list(_filled(enumerate(cells, 1))))}
     if not sheets:
         raise InputError(f"{stream.name} is empty. Check the path, or export the file again.")
     tops = {name: [cells for _, cells in rows[:_HEADER_WITHIN]] for name, rows in sheets.items()}
-    chosen = next((name for name, top in tops.items() if find_header(top) is not None), next(iter(sheets)))
+    longest = max(sheets, key=lambda name: len(sheets[name]))
+    chosen = next((name for name, top in tops.items() if known_header(top) is not None), longest)
     if others := ", ".join(repr(name) for name in sheets if name != chosen):
         advice = "To read another, save it as a file of its own."
         warnings.warn(f"{stream.name}: read the sheet {chosen!r} and not {others}. {advice}", stacklevel=2)

@@ -94,8 +94,8 @@ def _is_table(stream: Stream) -> bool:
     rows = stream.peek(1 << 20).splitlines()[:3]
     if len(rows) < 2 or b"\0" in rows[0] or stream.peek(20).startswith(tuple(_MODELS)):
         return False
-    first = rows[0].decode(errors="replace").replace('"', "").rstrip()
-    if names_columns(re.split("[\t,; ]", first)) and not first.startswith(" "):
+    first = rows[0].decode(errors="replace").replace('"', "").strip(" ")
+    if names_columns(re.split(" *[\t,;] *| +", first)):
         return True
     has_titles = not _count_numbers(rows[0]) and any(map(_NUMBER_CELL.search, rows[1:]))
     return has_titles or all(re.match(rb'"[^"]+"\s', row) for row in rows)

@@ -20,6 +20,7 @@ from .wrapping import unwrapped, with_whole_words, wrap_width
 
 _SUFFIXES = JSON_SUFFIXES | {".csv", ".tsv"}
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_TITLE_LINES = 4
 _SAMPLE_ROWS = 200
 _BATCH_ROWS = 10_000
 
@@ -27,7 +28,10 @@ _BATCH_ROWS = 10_000
 def matches(file: CorpusFile) -> bool:
     if suffix(file.stream.name) in _SUFFIXES or _JSON.match(file.sample):
         return True
-    return any(_splits_evenly(file, separator) for separator in "\t,;|" if separator in "".join(file.top[:1]))
+    first = "".join(file.top[:1])
+    separators = [separator for separator in ",;|" if separator in first]
+    separators += ["\t"] if "\t" in "".join(file.top[:_TITLE_LINES]) else []
+    return any(_splits_evenly(file, separator) for separator in separators)
 
 
 def _splits_evenly(file: CorpusFile, separator: str) -> bool:
@@ -37,7 +41,8 @@ def _splits_evenly(file: CorpusFile, separator: str) -> bool:
     if has_header and len(file.top) > 1 and _names_text(first, file.columns) and separator in file.top[1]:
         return True
     if separator == "\t":
-        rows = [line.strip().split("\t") for line in file.top]
+        rows = [line.strip().split("\t") for line in file.top if not line.startswith(("#", "```"))] or [[]]
+        rows = rows[1:] if len(rows) > 3 and len(rows[0]) == 1 else rows  # A title
     elif has_header or all(re.match(rf'"?[\w.-]*\d[\w.-]*"?[{separator}][^\s\d]', line) for line in file.top):
         rows = [row for row in csv.reader(file.sample.split("\n"), delimiter=separator) if row][:_SAMPLE_ROWS]
     else:
@@ -99,7 +104,7 @@ def _numbered(rows: Iterable[Record], width: int) -> Iterator[Record]:
     names = [str(place + 1) for place in range(width)]
     for path, place, _, cells in rows:
         if len(cells) == 1 and " " in cells[0]:
-            cells = [""] * (width - 1) + cells
+            cells = [""] * (width - 1) + ([] if width > 1 and cells[0].startswith("# ") else cells)
         yield Record(path, place, dict(zip(names, cells + [""] * width)), cells[width:])
 
 

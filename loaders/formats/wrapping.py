@@ -39,7 +39,7 @@ def wrap_width(sample: str, join_lines: bool | None) -> int:
 def _are_full(lengths: list[int]) -> bool:
     """Whether most lines come close to a margin that a page might have."""
     lengths = sorted(lengths)
-    usual, widest = lengths[len(lengths) // 2], lengths[len(lengths) * 19 // 20]
+    usual, widest = lengths[len(lengths) // 2], lengths[(len(lengths) - 1) * 19 // 20]
     return 30 <= widest <= 140 and usual >= 0.8 * widest
 
 

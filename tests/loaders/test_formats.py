@@ -52,6 +52,7 @@ TWO_SENTENCES = {
     "SubStation": "[Script Info]\nTitle: x\n[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,A,,0,0,0,,{\\i1}The otter\\Nswims.\nDialogue: 0,0:00:03.00,0:00:04.00,A,,0,0,0,,The heron waits.",  # noqa: E501
     "MicroDVD": "{1}{50}The otter|swims.\n{60}{90}The heron waits.\n",
     "Tatoeba": "1\teng\tThe otter swims.\n2\teng\tThe heron waits.\n",
+    "comments": "# Exported: today\n1\tThe otter swims.\n2\tThe heron waits.\n",
     "labels": "The otter swims.\tham\nThe heron waits.\tspam\n",
     "ids": "LJ001|The otter swims.\nLJ002|The heron waits.\n",
     "CSV": 'stars,review\n5,"The otter swims."\n2,The heron waits.\n',

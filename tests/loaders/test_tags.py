@@ -48,6 +48,7 @@ def test_a_label_verified_as_absent_tags_nothing(inputs):
     [
         "image,otter,fox,split\na.jpg,1,0,train\nb.jpg,0,1.0,test\n",
         "filename;otter;fox\na.jpg;TRUE;FALSE\nb.jpg;FALSE;TRUE\n",
+        "fox,otter,image,\nn/a,1,a.jpg,\n1,0,b.jpg,\n",
         ",otter,fox\na.jpg,x,\nb.jpg,,x\n",
         "2\notter fox\na.jpg 1 -1\nb.jpg -1  1\n",
         '{"image": "a.jpg", "otter": true, "fox": false}\n{"image": "b.jpg", "otter": false, "fox": true}',
