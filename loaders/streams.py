@@ -14,6 +14,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -81,6 +82,7 @@ def check_expansion(name: PathLike, packed: int, unpacked: int) -> None:
         )
 
 
+@cache
 def codec_name(encoding: str) -> str:
     """Python's own name for an encoding of text."""
     try:
@@ -100,7 +102,7 @@ class Stream:
         self.name = os.fspath(name)
         self.encoding = codec_name(encoding or "utf-8")
         self._has_option = encoding is not None
-        self._is_text = False
+        self._is_text = self._at_end = False
         self._decoder: codecs.IncrementalDecoder | None = None
         self._decoded_lines = 0
         self._raw = raw
@@ -121,15 +123,14 @@ class Stream:
             self.read(len(mark))
         if self.encoding != "utf-8":
             self._decoder = codecs.getincrementaldecoder(self.encoding)()
-            self._ahead = self._as_utf8(self._ahead)
+            self._ahead, self._at_end = self._as_utf8(self._ahead), False
 
     def peek(self, size: int) -> bytes:
         """The next bytes, which stay unread."""
-        while len(self._ahead) < size:
-            data = self._fetch(size - len(self._ahead))
+        while len(self._ahead) < size and not self._at_end:
+            data = self._fetch(max(size - len(self._ahead), _READ_AHEAD))
+            self._at_end = not data
             self._ahead += self._as_utf8(data)
-            if not data:
-                break
         return self._ahead[:size]
 
     def read(self, size: int) -> bytes:
@@ -212,7 +213,7 @@ def unchecked_blocks(
             if data.endswith(b"\r") and stream.peek(1) == b"\n":
                 stream.read(1)
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if not stream.peek(1) and not data.endswith(b"\n"):
+        if not data.endswith(b"\n") and not stream.peek(1):
             data += b"\n"
         end, added = data.rfind(b"\n") + 1, b""
         if not end and soft_break and len(rest) + len(data) >= limits.MB:
@@ -262,10 +263,11 @@ def numbered_lines(path: PathLike, encoding: str | None = None) -> Iterator[tupl
 
 def check_is_text(stream: Stream) -> None:
     """Start the stream's text, or say what the file is instead."""
+    head = stream.peek(32)
     for magic, problem in _NOT_TEXT.items():
-        if stream.peek(len(magic)) == magic:
+        if head.startswith(magic):
             raise InputError(f"{stream.name} {problem}.")
     stream.start_text()
     head = stream.peek(4096)
-    if head.count(0) * 4 > len(head):
+    if b"\0" in head and head.count(0) * 4 > len(head):
         raise stream.wrong_encoding(1, "this is binary data, or UTF-16 with no byte-order mark", "utf-16-le")

@@ -279,8 +279,9 @@ def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[
 
     while current := take():
         line, text = current
-        cells = text.split(separator)
-        if '"' in text and opens_quote(text):
+        plain = text.split(separator) if '"' not in text else _around_one_quoted_cell(text, separator)
+        cells = plain or text.split(separator)
+        if not plain and opens_quote(text):
             taken = [current]
             try:
                 quoted = next(csv.reader(continued(taken), delimiter=delimiter, skipinitialspace=True, strict=True))
@@ -293,9 +294,17 @@ def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[
                 put_back.extendleft(reversed(taken[1:]))
             else:
                 raise InputError(f"{path}, line {line}: a quoted cell is not closed. Double any quote inside a cell.")
-        cells = [cell.strip() for cell in cells]
+        cells = list(map(str.strip, cells))
         if any(cells):
             yield line, cells
+
+
+def _around_one_quoted_cell(text: str, separator: str | None) -> list[str] | None:
+    """The commonest kind of line with quotes, which splits several times quicker than the csv module reads it."""
+    if separator is None or len(parts := text.split('"', 3)) != 3:
+        return None
+    before, after = parts[0].split(separator), parts[2].split(separator)
+    return None if before[-1] or after[0] else [*before[:-1], parts[1], *after[1:]]
 
 
 def _under_header(

@@ -14,25 +14,21 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def line_frame(block: str) -> pl.DataFrame:
-    """The block's lines as ``text``, numbered from 0 as ``row``."""
-    import polars as pl
-
-    lines = pl.Series("text", [block[:-1]]).str.split("\n").explode(empty_as_null=False)
-    return lines.to_frame().with_row_index("row")
-
-
-def annotated_piece(tokens: pl.DataFrame, documents: Mapping[int, Mapping[str, str]]) -> Piece:
+def annotated_piece(
+    tokens: pl.DataFrame, documents: Mapping[int, Mapping[str, str]], written: pl.DataFrame | None = None
+) -> Piece:
     """A piece with a sentence a line.
 
-    ``tokens`` has the columns row, sentence, form, lemma and pos, and ``written``: the sentence as it was written, if
-    that is known. ``documents`` gives the attributes of those that start in the block, by their row.
+    ``tokens`` has the columns row, sentence, form, lemma and pos. ``documents`` gives the attributes of those that
+    start in the block, by their row. ``written`` has the columns sentence and written, where the text is known.
     """
     import polars as pl
 
     tokens = tokens.with_columns(line=pl.col("sentence").rle_id().cast(pl.UInt32))
-    sentences = tokens.filter(pl.col("line").is_first_distinct())
-    texts = sentences["written"]
+    sentences = tokens.select("row", "sentence").filter(tokens["line"].diff().fill_null(1) > 0)
+    texts = pl.Series([None] * len(sentences), dtype=pl.String)
+    if written is not None:
+        texts = sentences.join(written, "sentence", how="left", maintain_order="left")["written"]
     if texts.has_nulls():
         forms = tokens.group_by("line", maintain_order=True).agg("form")["form"]
         texts = texts.fill_null(forms.list.join(" ").str.replace_all(r" ([.,;:!?])( |$)", "$1$2"))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ..chunks import Piece
 from ..errors import InputError
 from ..streams import suffix
-from .annotated import annotated_piece, line_frame
+from .annotated import annotated_piece
 from .file import BLANK_LINE, CorpusFile
 
 if TYPE_CHECKING:
@@ -19,13 +19,16 @@ _TOKEN = re.compile(r"\d+([-.]\d+)?\t[^\t]{1,80}(\t[^\t]*){4,}")
 _DECLARED = re.compile(r"# *global\.columns *= *(.*)")
 _COMMENT = re.compile(r"# *(?:newdoc +|meta::)?([^=]*?) *= *(.*?)\s*")
 _ABOUT_SENTENCE = re.compile(r"sent_id|text(_\w+)?|translit|s_type|newpar.*|global\..*")
+_TEXT = r"^# *text *= *"
 _STANDARD = ["ID", "FORM", "LEMMA", "UPOS", "XPOS"]
 
 
 def matches(file: CorpusFile) -> bool:
-    rows = [line for line in file.top if not line.startswith("#")]
+    if "\t" not in file.sample:
+        return False
     if file.top and _DECLARED.match(file.top[0]):
         return True
+    rows = [line for line in file.top if not line.startswith("#")]
     if not any(_TOKEN.fullmatch(row) for row in rows[:3]):
         return False
     if suffix(file.stream.name) == ".conllu":
@@ -40,9 +43,9 @@ def read(file: CorpusFile) -> Iterator[Piece]:
 
     file.how = "CoNLL-U, with its sentences, lemmas and parts of speech"
     declared = _DECLARED.match("".join(file.top[:1]))
-    columns = declared[1].split() if declared else _STANDARD
-    if not {"ID", "FORM"} <= set(columns):
-        raise InputError(f"{file.stream.name}, line 1: global.columns lacks ID or FORM. Give --text-format vertical.")
+    columns = declared[1].upper().split() if declared else _STANDARD
+    if not {"ID", "FORM"} <= set(columns) or len(set(columns)) < len(columns):
+        raise InputError(f"{file.stream.name}, line 1: global.columns needs ID and FORM, and no name twice. Mend it.")
 
     def annotation(name: str) -> pl.Expr:
         if name not in columns:
@@ -51,33 +54,34 @@ def read(file: CorpusFile) -> Iterator[Piece]:
 
     for first_line, block in file.blocks_ending_at(BLANK_LINE):
         lines = _parsed(block, columns)
-        if (wrong := lines.filter("malformed")).height:
+        if len(wrong := lines["malformed"].arg_true()):
             raise InputError(
-                f"{file.stream.name}, line {first_line + wrong['row'][0]}: expected a token's number and its columns, "
+                f"{file.stream.name}, line {first_line + wrong[0]}: expected a token's number and its columns, "
                 "between tabs. Mend the line, or give --text-format if this is not CoNLL-U."
             )
-        comments = lines.filter("comment")
-        written = comments.select("sentence", written=pl.col("text").str.extract(r"^# *text *= *(.*\S)")).drop_nulls()
-        tokens = lines.filter("word").select(
-            "row",
-            "sentence",
-            form="FORM",
-            lemma=annotation("LEMMA"),
-            pos=annotation("UPOS").fill_null(annotation("XPOS")),
+        comments = lines.select("row", "sentence", "text").filter(lines["comment"])
+        written = comments.filter(pl.col("text").str.contains(_TEXT))
+        written = written.select("sentence", written=pl.col("text").str.replace(_TEXT, "")).filter(
+            pl.col("written") != ""
         )
-        tokens = tokens.join(written.unique("sentence", keep="last"), "sentence", how="left", maintain_order="left")
-        yield annotated_piece(tokens, _documents(comments))
+        pos = annotation("UPOS").fill_null(annotation("XPOS"))
+        tokens = lines.select("row", "sentence", form="FORM", lemma=annotation("LEMMA"), pos=pos).filter(lines["word"])
+        yield annotated_piece(tokens, _documents(comments), written.unique("sentence", keep="last"))
 
 
-def _parsed(block: str, columns: list[str]) -> pl.DataFrame:
+def _parsed(block: bytes, columns: list[str]) -> pl.DataFrame:
     """Each line's columns, its kind and the number of its sentence."""
     import polars as pl
 
-    text, number = pl.col("text"), pl.col("ID")
-    cells = text.str.split_exact("\t", len(columns) - 1).struct.rename_fields(columns).struct.unnest()
-    lines = line_frame(block).with_columns(cells, comment=text.str.starts_with("#"), blank=text.str.strip_chars() == "")
+    header = "\t".join(columns).encode() + b"\n"
+    lines = pl.read_csv(header + block, separator="\t", quote_char=None, infer_schema=False, truncate_ragged_lines=True)
+    # The first cell is also a comment's text. Files joined with `cat` keep their byte-order marks.
+    lines = lines.with_columns(text=pl.first().fill_null("").str.strip_chars(" \ufeff")).with_row_index("row")
+    text = pl.col("text")
+    number = text if columns[0] == "ID" else pl.col("ID")
+    lines = lines.with_columns(comment=text.str.starts_with("#"), blank=text == "")
     lines = lines.with_columns(word=number.cast(pl.UInt32, strict=False).is_not_null())
-    is_token = (pl.col("word") | number.str.contains(r"^\d+[-.]\d+$")) & pl.col(columns[-1]).is_not_null()
+    is_token = (pl.col("word") | number.str.contains(r"^\d+[-.]\d+$")) & pl.col("FORM").is_not_null()
     # A sentence also ends where the next begins, in files that have lost their empty lines.
     restarts = pl.col("word").shift(1) & (pl.col("comment") | (number == "1") | number.str.starts_with("1-"))
     return lines.with_columns(

@@ -53,17 +53,16 @@ class CorpusFile:
         """The text in blocks of whole lines. Lines may be of any length, since long ones are broken."""
         return (block for _, block in blocks(self.stream, min(self.block_bytes, limits.MB), soft_break))
 
-    def blocks_ending_at(self, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, str]]:
+    def blocks_ending_at(self, boundary: re.Pattern[bytes]) -> Iterator[tuple[int, bytes]]:
         """Each block's first line number and its text, cut only after a boundary, unless a megabyte has none."""
-        line, held = 1, b""
-        for _, block in blocks(self.stream, min(self.block_bytes, 4 * limits.MB)):
-            held += block
+        held = b""
+        for following, block in blocks(self.stream, min(self.block_bytes, 4 * limits.MB)):
+            line, held = following - held.count(b"\n"), held + block
             ends = [found.end() for found in boundary.finditer(held, max(0, len(held) - SAMPLE_BYTES))]
-            if end := ends[-1] if ends else len(held) if len(held) > limits.MB else 0:
-                yield line, held[:end].decode().replace("\ufeff", "")
-                line, held = line + held.count(b"\n", 0, end), held[end:]
-        if held:
-            yield line, held.decode().replace("\ufeff", "")
+            is_last = not self.stream.peek(1)
+            if end := len(held) if is_last or (not ends and len(held) > limits.MB) else max(ends, default=0):
+                yield line, held[:end]
+                held = held[end:]
 
 
 def soft_break(data: bytes) -> int:

@@ -42,7 +42,7 @@ def read(file: CorpusFile) -> Iterator[Piece]:
     held = ""
     for _, block in file.blocks_ending_at(BLANK_LINE):
         parts = []
-        for cue in _cues(block, rolling):
+        for cue in _cues(block.decode(), rolling):
             goes_on = join and not _ENDED.search(held[-8:]) and not cue.startswith(_DASHES)
             parts.append(held + (" " if goes_on else "\n") if held else "")
             held = cue

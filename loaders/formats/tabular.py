@@ -88,7 +88,7 @@ def read(file: CorpusFile) -> Iterator[Piece]:
     width = wrap_width(texts[:SAMPLE_BYTES], file.join_lines)
     file.how += ", wrapped lines joined" if width else ""
     done = 0
-    for batch, cells in _batches(chain(sample, rows), chosen, file.block_bytes):
+    for batch, cells in _batches(chain(sample, rows), chosen, min(file.block_bytes, limits.MB)):
         encoded = [_lines(text, width) for text in batch]
         columns = _other_columns(cells, chosen)
         own_names = zip(
@@ -111,10 +111,13 @@ def _numbered(rows: Iterable[Record], width: int) -> Iterator[Record]:
 def _batches(rows: Iterable[Record], chosen: list[str], size: int) -> Iterator[tuple[list[str], list[dict[str, Any]]]]:
     texts, cells, length = [], [], 0
     for record in rows:
-        texts.append(text := _text(record, chosen))
+        text = record.cells.get(chosen[0])
+        if len(chosen) > 1 or record.loose or not isinstance(text, str):
+            text = _text(record, chosen)
+        texts.append(text)
         cells.append(record.cells)
         length += len(text)
-        if length >= min(size, limits.MB) or len(texts) == _BATCH_ROWS:
+        if length >= size or len(texts) == _BATCH_ROWS:
             yield texts, cells
             texts, cells, length = [], [], 0
     if texts:

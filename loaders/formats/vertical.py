@@ -16,7 +16,7 @@ from ..markup import attributes
 from ..parts_of_speech import are_tags
 from ..streams import suffix
 from ..tables import key
-from .annotated import annotated_piece, line_frame
+from .annotated import annotated_piece
 from .file import CorpusFile
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ _BETWEEN_SENTENCES = r"^(?:\s*$|-DOCSTART-|</?(?:s|sentence|seg|u|p|head|text|do
 _BLOCK_END = re.compile(rb"\n(?:[ \t]*|</(?:s|sentence|seg|u|p|text|doc)>)\n")
 _FULL_STOP = re.compile(rb"\n[.!?](?:[ \t][^\n]*)?\n")
 _DOCUMENT = re.compile(r"^<(doc|text|article) ", re.MULTILINE)
+_MOST_SPACES = 9
 _FORM_COLUMNS = {"word", "form", "token"}
 _ANNOTATION_COLUMNS = {"lemma", "pos", "upos", "tag"}
 _NO_LEMMA = ["", "_", "-", "--", "<unknown>", "<UNKNOWN>", "@card@", "@ord@"]
@@ -64,14 +65,23 @@ def read(file: CorpusFile) -> Iterator[Piece]:
     document = found[0] if (found := _DOCUMENT.search(file.sample)) else "<doc "
     text = pl.col("text")
     for _, block in file.blocks_ending_at(_BLOCK_END if has_sentences else _FULL_STOP):
-        lines = line_frame(block).with_columns(_cells(layout))
+        lines = _line_frame(block).with_columns(_cells(layout))
         ends = text.str.contains(_BETWEEN_SENTENCES)
         if not has_sentences:
             ends |= pl.col("form").is_in([".", "!", "?", "。"]).shift(1).fill_null(False)
-        lines = lines.with_columns(sentence=ends.cum_sum(), written=pl.lit(None, pl.String))
+        lines = lines.with_columns(sentence=ends.cum_sum())
         tokens = lines.filter(~text.str.contains(_STRUCTURE), pl.col("form") != "", text != layout.header)
         openings = lines.filter(text.str.starts_with(document)).select("row", "text").rows()
         yield annotated_piece(tokens, {row: attributes(tag) for row, tag in openings})
+
+
+def _line_frame(block: bytes) -> pl.DataFrame:
+    """The block's lines as ``text``, numbered from 0 as ``row``."""
+    import polars as pl
+
+    lines = pl.Series("text", [block]).cast(pl.String).str.split("\n").explode(empty_as_null=False).head(-1)
+    # Files joined with `cat` keep their byte-order marks.
+    return lines.str.strip_prefix("\ufeff").to_frame().with_row_index("row")
 
 
 def _cells(layout: _Layout) -> list[pl.Expr]:
@@ -94,14 +104,14 @@ def _cells(layout: _Layout) -> list[pl.Expr]:
 def _layout(file: CorpusFile) -> _Layout | None:
     """None unless nearly all lines have the same number of cells, with a single token in the first."""
     lines = [line.rstrip() for line in file.top if not (line[0] in "<-#" and re.match(_STRUCTURE, line))]
-    if not lines or sum(map(len, lines)) > 150 * len(lines):
+    if not lines or sum(line.count(" ") for line in lines) > _MOST_SPACES * len(lines):
         return None
     separator = "\t" if 2 * sum("\t" in line for line in lines) > len(lines) else " "
     rows = [line.split(separator) for line in lines]
     names = set(map(key, rows[0][:20]))
     header = lines[0] if names & _FORM_COLUMNS and names & _ANNOTATION_COLUMNS else ""
     width, count = Counter(map(len, rows)).most_common(1)[0]
-    if 10 * count < 9 * len(rows) or (separator == " " and width > 10):
+    if 10 * count < 9 * len(rows):
         return None
     columns = list(zip(*(row for row in rows[bool(header) :] if len(row) == width)))
     if not columns or any(2 * sum(" " in cell for cell in column) > len(column) for column in columns):

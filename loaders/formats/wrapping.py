@@ -18,9 +18,12 @@ _ENDS_IN_STOP = re.compile(_STOP + "$")
 _SENTENCE_END = re.compile(_STOP + r"(?=\s|$)")
 _INDENT = re.compile(rb"\n[ \t]+")
 _HYPHENS = "-\u2010\xad¬⸗"
-_LINE_END_HYPHEN = re.compile(rf"[{_HYPHENS}](?<=[^\W\d_].) *\n[ \t]*([^\W\d_]+)")
+# It starts at the line's end and looks back, which is many times quicker to find than a hyphen of several kinds.
+_BROKEN_WORD = re.compile(rf"\n(?:(?<=[^\W\d_][{_HYPHENS}]\n)|(?<=[^\W\d_][{_HYPHENS}] \n))[ \t]*([^\W\d_]+)")
 _LAST_WORD = re.compile(r"[^\W\d_]+$")
 _PUNCTUATION_TO_SPACE = bytes.maketrans(string.punctuation.replace("-", "").encode(), b" " * 31)
+_EVIDENCE = 100_000
+"""How many characters of a block are searched for a broken word, whole or in halves."""
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw"}
 _COMPOUND_HEAD = re.compile(r"well|self|half|(twen|thir|for|fif|six|seven|eigh|nine)ty")
 
@@ -59,10 +62,8 @@ def _run_on(sample: str, rows: list[str], pairs: list[tuple[str, str]]) -> bool:
 
 def breaks_words(sample: str) -> bool:
     """Whether lines of text often end inside a word."""
-    if not any(f"{hyphen}\n" in sample or f"{hyphen} \n" in sample for hyphen in _HYPHENS):
-        return False
-    broken = sum(rest.islower() for rest in _LINE_END_HYPHEN.findall(sample))
-    return 100 * broken >= sample.count("\n") and sample.count(" ") > sample.count("\n")
+    broken = sum(rest.islower() for rest in _BROKEN_WORD.findall(sample))
+    return broken > 0 and 100 * broken >= sample.count("\n") and sample.count(" ") > sample.count("\n")
 
 
 def unwrapped(source: Iterable[bytes], width: int) -> Iterator[bytes]:
@@ -99,25 +100,27 @@ def with_whole_words(source: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _mended(block: bytes) -> bytes:
-    """A hyphen stays in a compound, such as "well-known". The rest of the block shows which words are compounds."""
-    text = block.decode()
-    if not _LINE_END_HYPHEN.search(text):
+    parts = _BROKEN_WORD.split(block.decode())
+    if len(parts) == 1:
         return block
-    unbroken = _LINE_END_HYPHEN.sub("-", text).lower().encode()
-    words = set(unbroken.translate(_PUNCTUATION_TO_SPACE).split())
+    words = set("".join(parts[::2])[:_EVIDENCE].lower().encode().translate(_PUNCTUATION_TO_SPACE).split())
+    for place in range(1, len(parts), 2):
+        before, rest = parts[place - 1].rstrip(), parts[place]
+        head = found[0] if (found := _LAST_WORD.search(before[-40:-1])) else ""
+        parts[place - 1] = before[:-1] + ("" if before.endswith("\xad") else _joint(head, rest, words))
+    return "".join(parts).encode()
+
+
+def _joint(head: str, rest: str, words: set[bytes]) -> str:
+    """A hyphen stays in a compound, such as "well-known". The words nearby show which are compounds."""
 
     def occurs(word: str) -> bool:
         return word.lower().encode() in words
 
-    def mend(found: re.Match[str]) -> str:
-        before = _LAST_WORD.search(text[max(0, found.start() - 40) : found.start()])
-        head, rest = before[0] if before else "", found[1]
-        if found[0][0] == "\xad" or occurs(head + rest):
-            return rest
-        if rest in _CONJUNCTIONS:  # "pre- and post-war"
-            return f"- {rest}"
-        is_compound = occurs(f"{head}-{rest}") or (occurs(head) and occurs(rest)) or _COMPOUND_HEAD.fullmatch(head)
-        starts_anew = rest[0].isupper() and not head.isupper()
-        return f"-{rest}" if is_compound or starts_anew else rest
-
-    return _LINE_END_HYPHEN.sub(mend, text).encode()
+    if occurs(head + rest):
+        return ""
+    if rest in _CONJUNCTIONS:  # "pre- and post-war"
+        return "- "
+    is_compound = occurs(f"{head}-{rest}") or (occurs(head) and occurs(rest)) or _COMPOUND_HEAD.fullmatch(head)
+    starts_anew = rest[0].isupper() and not head.isupper()
+    return "-" if is_compound or starts_anew else ""
