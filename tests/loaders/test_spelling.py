@@ -36,6 +36,7 @@ def test_words(lang, text, words):
 def test_a_word_is_spelled_alike_in_text_and_in_a_query(lang):
     rng = random.Random(lang)
     changed = [chr(point) for point, plain in plain_letters(lang).items() if plain.isalpha() or not plain]
+    changed = [x for x in changed if plain_letters(lang)[ord(x)] != "Σ"]  # Its lower case depends on a Greek context.
     letters = [*rng.sample([x for x in changed if not "\u2f00" <= x < "\u3000" and not "ｦ" <= x <= "ﾟ"], 300), *"Iİёа_"]
     words = ["a" + "".join(rng.choices(letters, k=4)) + "z" for _ in range(1000)]
     assert tokenize(words, lang, RULE) == [[RULE(word, lang)] for word in words]
