@@ -19,7 +19,9 @@ _SAMPLE_ROWS = 2000
 def flag(cell: Any) -> bool | None:
     """What a cell of a 0/1 column says, or None if it is no such cell."""
     text = "" if cell is None else str(cell).lower()
-    return _WORDS[text] if text in _WORDS else {1: True, 0: False, -1: False}.get(number(text))  # type: ignore[arg-type]
+    if text in _WORDS:
+        return _WORDS[text]
+    return value == 1 if (value := number(text)) in (1, 0, -1) else None
 
 
 def is_absent(record: Record) -> bool:

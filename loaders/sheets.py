@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -101,5 +100,5 @@ def _on_disk(stream: Stream) -> Iterator[Path]:
         return
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder, "table")).open("wb") as file:
-            shutil.copyfileobj(stream, file, limits.MB)  # type: ignore[misc]
+            file.writelines(iter(lambda: stream.read(limits.MB), b""))
         yield path

@@ -72,7 +72,7 @@ def read_tags(
 
 def _from_metadata(archive: Archive, lang: str | None, encoding: str | None) -> dict[str, list[str]]:
     """The tables that lie among the pictures and name them from there."""
-    tags = {}
+    tags: dict[str, list[str]] = {}
     for found in filter(None, map(_METADATA.fullmatch, archive.sizes)):
         with archive.open(found[0]) as member:
             table = list(records(Stream(member, archive.path / found[0], encoding), _is_header, str))

@@ -51,8 +51,12 @@ class WordNames:
 
 
 def own_words(net: BaseNetwork, counts: Mapping[Node, int]) -> dict[Node, Node]:
-    """The node for each counted word of any language. In the network's own language, forms meet its lemmas."""
-    lang = net.manifest.lang
-    own = {word.name: count for word, count in counts.items() if word.lang == lang and net.manifest.lemmas}
+    """The node for each counted word of any language, as the network spells it.
+
+    In the network's own language, forms meet its lemmas.
+    """
+    lang, spelling = net.manifest.lang, net.manifest.spelling
+    spelled = {word: spelling(word.name, word.lang) if spelling.unify else word.name for word in counts}
+    own = {spelled[word]: count for word, count in counts.items() if word.lang == lang and net.manifest.lemmas}
     names = dict(zip(own, WordNames.of(net.nodes, lang, lemmas=True).meet(own)))
-    return {word: word._replace(name=names.get(word.name, word.name)) if word.lang == lang else word for word in counts}
+    return {word: word._replace(name=names.get(x, x) if word.lang == lang else x) for word, x in spelled.items()}

@@ -13,6 +13,7 @@ from ..tables import Record, key, number
 from .file import CorpusFile, NotCorpus
 
 TEXT_COLUMNS = ("text", "sentence", "content", "body", "caption")
+_METADATA = re.compile(r"(meta(data)?|manifest|index|catalog(ue)?|dataset_infos?|datapackage)(\.\w+)+$", re.IGNORECASE)
 _WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{4}|[\u3040-\u9fff]{2}|(?<!\S)[^\s\w]?[^\W\d_]")
 _ENDS_SENTENCE = re.compile(r"""[.!?…。！？।؟]["'”’»)]*$""")
 
@@ -69,10 +70,11 @@ def _usual(cells: dict[str, list[str]]) -> list[str]:
 
 
 def _only_prose(cells: dict[str, list[str]], prose: list[str], file: CorpusFile) -> list[str]:
-    """In a folder, a table of titles is about the texts and is not one of them."""
+    """In a folder, a table of titles, or one called "metadata", is about the texts and is not one of them."""
     sure = [name for name in prose if is_prose(cells[name], surely=True)]
     with_letters = [name for name, column in cells.items() if any(map(_WORD.search, column))]
-    if not sure and (file.in_folder or (not prose and len(with_letters) != 1)):
+    is_about_others = file.in_folder and (not sure or bool(_METADATA.search(file.stream.name)))
+    if is_about_others or (not prose and len(with_letters) != 1):
         raise NotCorpus("a table with no text column", f"Choose one with --column from {_listed(list(cells))}")
     if len(prose) > 1:
         raise InputError(

@@ -124,3 +124,16 @@ def test_the_report_says_how_files_were_read_and_add_reads_them_so_again(write, 
         "heron",
         "waits",
     }
+
+
+def test_a_link_is_no_word_of_an_annotated_corpus(write):
+    path = write("c.vrt", "<s>\nSee\tVB\nhttps://x.org/a\tNN\notters\tNNS\n</s>\n")
+    assert graphdsm.build(path, forms=True).nodes.names == ["otters", "see"]
+
+
+def test_the_words_of_an_alignment_meet_those_of_the_text():
+    documents, images = graphdsm.demo.toy_documents()
+    documents = [(image, lang, text.replace("horse", "ｈｏｒｓｅ")) for image, lang, text, *_ in documents]
+    net = graphdsm.align(documents, images, graphdsm.build(["A horse eats hay.", "A dog barks."]))
+    assert "ｈｏｒｓｅ" not in net.nodes.names
+    assert net.translate("horse", to="de")[0].word == "pferd"

@@ -198,6 +198,7 @@ def test_several_columns_of_prose_need_a_choice(write):
 def test_in_a_folder_titles_and_indexes_are_not_text(write, tmp_path):
     write("c/metadata.tsv", "file\ttitle\na\tThe Mill on the Floss\nb\tA Tale of Two Cities\n")
     write("c/pages.tsv", "page_id\ttitle\tpart\n" + "".join(f"{i}\tOtter{i}\t0\n" for i in range(9)))
+    write("c/dataset_info.json", '{"description": "Reviews of otters.", "citation": "Cite us, please."}')
     write("c/words.txt", "1\tthe\t200\n2\totter\t20\n")
     write("c/reviews.csv", "review,stars\nThe otter swims.,5\n")
     assert lines(tmp_path / "c") == ["The otter swims."]

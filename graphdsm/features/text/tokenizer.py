@@ -13,7 +13,7 @@ from graphdsm._runtime.compiling import compiled
 from graphdsm.core.spelling import Spelling, with_spaces
 from graphdsm.features.text.interning import intern
 from graphdsm.features.text.phrases import BREAK, STOP, Phrases
-from graphdsm.features.text.tokens import END, PAUSE, is_literal, tokens
+from graphdsm.features.text.tokens import END, LINK, PAUSE, is_literal, tokens
 from graphdsm.loaders import Chunk
 
 LONGEST_SENTENCE = 200
@@ -95,7 +95,8 @@ class Tokenizer:
         rows = chunk.tokens.select(pl.concat_str(pl.col("form", "lemma", "pos").fill_null(""), separator=ANNOTATION))
         distinct = rows.to_series().unique(maintain_order=True)
         index: dict[str, int] = {}
-        ids = [self._annotated_id(row, index) for row in distinct]
+        links = distinct.str.contains(f"^(?:{LINK})") & self.spelling.unify
+        ids = [BREAK if link else self._annotated_id(row, index) for row, link in zip(distinct, links)]
         inverse = rows.to_series().replace_strict(distinct, range(len(distinct)), return_dtype=pl.Int32).to_numpy()
         text = np.array(ids, np.int32)[inverse]
         capital = distinct.str.contains(r"^\p{Lu}").to_numpy()[inverse]

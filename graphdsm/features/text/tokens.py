@@ -25,7 +25,7 @@ _PAUSES = r"[;:|()\[\]、，；]"
 _END = r"[.!?…]+[\p{Pe}\p{Pf}\p{Pi}\x22']*(?:\s|$)|[\p{Sentence_Terminal}--[.!?]]|[\u2028\u2029\x85]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _ADDRESS = rf"[^\s<>\x22，。、；）{_UNSPACED}]"
-_LINK = (
+LINK = (
     rf"(?:(?i:https?://|ftp://|(?-u:\b)www\.)|(?:[a-z0-9-]+\.)+(?:com?|org|net|edu|gov|ly|io|me|be|gl|de|uk)/)"
     rf"(?:{_ADDRESS}*[{_ADDRESS}--[.,!?)\]'’”]])?|[A-Za-z0-9._+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]+"
 )
@@ -91,8 +91,10 @@ def _literal(word: str) -> str:
 def _unified(texts: pl.Series, lang: str) -> pl.Series:
     """What ``Spelling`` does to one word under ``unify``, but for the underscores; and a link becomes a pause."""
     table = {chr(point): plain for point, plain in plain_letters(lang).items()}
-    texts = texts.str.replace_many(table).str.replace_all(STRESS_MARK, "$1").str.normalize("NFC")
-    return texts.str.replace_all(_LINK, f" {PAUSE} ")
+    not_ascii = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    plain = texts.gather(not_ascii).str.replace_many(table).str.replace_all(STRESS_MARK, "$1").str.normalize("NFC")
+    texts = texts.clone().scatter(not_ascii, plain) if len(plain) else texts
+    return texts.str.replace_all(LINK, f" {PAUSE} ")
 
 
 def _with_marks(texts: pl.Series, lang: str, spelling: Spelling) -> pl.Series:
