@@ -18,6 +18,8 @@ from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo, Manifest
 from graphdsm.core.nodes import Node, Nodes
+from graphdsm.core.recipe import Recipe
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError, StorageError
 from graphdsm.store import changes, folder
 from graphdsm.store.bundles import BundleStore, open_folder
@@ -241,14 +243,34 @@ class BaseNetwork:
         """
         self.store = changes.with_attachment(self._own(), name, bundle)
 
-    def revise(self, **fields: Any) -> None:
+    def revise(
+        self,
+        *,
+        default_layer: str | None = None,
+        lang: str | None = None,
+        layers: Mapping[str, LayerInfo] | None = None,
+        spelling: Spelling | None = None,
+        lemmas: bool | None = None,
+        report: Mapping[str, Any] | None = None,
+        recipe: Recipe | None = None,
+        identity: str | None = None,
+        sentences: str | None = None,
+    ) -> None:
         """Set fields of the manifest. Those that you leave out stay as they are.
 
         Args:
-            **fields: Such as ``default_layer``, ``lang`` or ``report``.
+            default_layer: The layer that answers when none is named.
+            lang: The language that words are read in when none is named.
+            layers: The same layers, in a new order.
+            spelling: How the network spells its words.
+            lemmas: Whether a word stands for its inflected forms.
+            report: What the build read, kept and skipped, as plain data.
+            recipe: The record of how the network was made.
+            identity: The id of its first build.
+            sentences: The digest of the sentences file beside its folder; empty for none.
 
         Raises:
-            TypeError: There is no such field.
+            InputError: There is no such layer.
 
         Examples:
             >>> net = graphdsm.demo.toy()
@@ -256,7 +278,19 @@ class BaseNetwork:
             >>> net.neighbors("dog", n=1)[0].word
             'wolf'
         """
-        self.store = changes.revised(self._own(), {}, **fields)
+        fields: dict[str, Any] = {
+            "default_layer": default_layer and self.manifest.layer(default_layer).name,
+            "lang": lang,
+            "layers": layers,
+            "spelling": spelling,
+            "lemmas": lemmas,
+            "report": report,
+            "recipe": recipe,
+            "identity": identity,
+            "sentences": sentences,
+        }
+        given = {name: value for name, value in fields.items() if value is not None}
+        self.store = changes.revised(self._own(), {}, **given)
 
     def save(self, path: Location, force: bool = False) -> None:
         """Write the network to a folder, whole or not at all, and its corpus's sentences to PATH.sentences.
