@@ -106,8 +106,12 @@ def choose_lemmas(
             found = [x for x in entries.guesses(form) if is_used(x, form)] if confirm and form.isalpha() else []
             guesses += [(form, guess) for guess in found[:1]]
         elif lemma != form and len(form) > 1:
-            # The dictionary has obsolete lemmas, such as "growe" for "growing".
-            proposed = [lemma, *(guess for guess in entries.guesses(form) if lemma.startswith(guess))]
+            # The dictionary has obsolete lemmas, such as "growe" for "growing". Older German has ß for ss.
+            proposed = [
+                lemma,
+                lemma.replace("ss", "ß"),
+                *(guess for guess in entries.guesses(form) if lemma.startswith(guess)),
+            ]
             if used := [x for x in proposed if is_used(x, form)]:
                 lemmas[form] = used[0]
     if confirm and guesses:

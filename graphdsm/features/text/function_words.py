@@ -26,6 +26,12 @@ would wouldn't yet you you'd you'll you're you've your yours yourself yourselves
 """
 """The published English lists hold nouns such as "fire", "system" and "computer"."""
 
+_MORE_GERMAN = """
+ab andre andrer beide dabei dafür dagegen daher dahin daran darauf daraus darin darüber davon dürfen eben etwa gar heran
+herauf heraus herein herum hervor hinab hinauf hinaus hinein immer irgend je mögen neben nie schon seit sogar unserm
+unsre unsrer vielleicht vorüber wider wohl zurück zwei drei vier
+"""
+
 _NUMBER = re.compile(r"[\d.,]+")
 
 
@@ -35,9 +41,14 @@ def function_words(lang: str) -> set[str]:
     if code == "en":
         return set(_ENGLISH.split())
     code = "nb" if code == "no" else code
-    return set(stop_words.get_stop_words(code)) if code in stop_words.LANGUAGE_MAPPING else set()
+    listed = set(stop_words.get_stop_words(code)) if code in stop_words.LANGUAGE_MAPPING else set()
+    return listed | set(_MORE_GERMAN.split()) if code == "de" else listed
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
 
 
 def is_symbol(word: str) -> bool:
     """A bare number, or one letter of an alphabet that has capitals."""
-    return _NUMBER.fullmatch(word) is not None or (len(word) == 1 and word.lower() != word.upper())
+    return is_number(word) or (len(word) == 1 and word.lower() != word.upper())

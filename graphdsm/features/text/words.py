@@ -14,7 +14,7 @@ from graphdsm.core.lemmas import choose_lemmas
 from graphdsm.errors import InputError
 from graphdsm.features.text.collocations import find_phrases
 from graphdsm.features.text.corpus import Corpus, renumbered
-from graphdsm.features.text.function_words import function_words, is_symbol
+from graphdsm.features.text.function_words import function_words, is_number
 from graphdsm.features.text.phrases import BREAK, Phrases
 from graphdsm.features.text.tokenizer import ANNOTATION, Tokenizer
 
@@ -173,6 +173,6 @@ class _Spellings:
         forms, grammar = list(self.index), function_words(self.lang)
         content = (self._by_form(chosen) > 0) & (self.counts >= min_count)
         for id in np.flatnonzero(content).tolist():
-            content[id] = forms[id].lower() not in grammar and not is_symbol(forms[id])
+            content[id] = forms[id].lower() not in grammar and not is_number(forms[id])
         found = find_phrases(self.corpus, self.form_ids, self.counts, content, min_count)
         return {tuple(forms[id] for id in phrase) for phrase in found}
