@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import math
 from contextlib import closing
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, dropwhile, islice, takewhile, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -163,8 +163,10 @@ def _cells(record: Record) -> list[str]:
 
 def names_columns(cells: list[str]) -> bool:
     """Whether a row has the 0, 1, 2... that pandas writes for column names, or 1, 2, 3..."""
-    names = list(takewhile(lambda cell: key(cell) in ("", "index", *_NAME_COLUMNS), cells))
-    numbers = list(takewhile(str.isdigit, cells[len(names) :]))
+    names = [cell for cell in cells[:2] + cells[2:][-1:] if key(cell) in ("", "index", "indexlevel0", *_NAME_COLUMNS)]
+    numbers = list(takewhile(str.isdigit, dropwhile(names.__contains__, cells)))
+    if not any(names) and cells[:1] != [""]:
+        names = []  # A separator at the line's end names nothing.
     first = int(len(numbers) > 2 and numbers[0] == "1")
     return len(numbers) > (1 if names else 2) and numbers == [str(first + i) for i in range(len(numbers))]
 

@@ -63,16 +63,20 @@ def _is_index(file: CorpusFile, columns: Sequence[Sequence[str]]) -> bool:
 
 def _names_text(names: list[str], columns: Sequence[str]) -> bool:
     wanted = {key(name) for name in columns if not name.isdigit()} | set(TEXT_COLUMNS)
-    return could_be_header(names) and not wanted.isdisjoint(map(key, names))
+    has_sentence = any(" " in name and name.endswith((".", "!")) and key(name) not in wanted for name in names)
+    return not has_sentence and not wanted.isdisjoint(map(key, names))
 
 
 def _guess_header(top: list[list[str]]) -> int | None:
-    """The first full row, if its cells are names and none comes again in its column."""
+    """The first full row, if its cells are names and none is like the cells below it."""
     width = Counter(sum(map(bool, cells)) for cells in top).most_common(1)[0][0]
     place = next(place for place, cells in enumerate(top) if sum(map(bool, cells)) >= min(width, 2))
     names, below = top[place], top[place + 1 :]
-    recurs = any(name and name == cell for cells in below if cells != names for name, cell in zip(names, cells))
-    return place if below and could_be_header(names) and not recurs else None
+    shapes = [re.sub(r"\d+", "0", name) for name in names]  # An id such as "s1" is like the "s2" below it.
+    rows = ([re.sub(r"\d+", "0", cell[:100]) for cell in cells] for cells in below if cells != names)
+    recurs = any(shape and shape == cell for cells in rows for shape, cell in zip(shapes, cells))
+    has_short_name = any(name and name.count(" ") < 2 for name in names)
+    return place if below and could_be_header(names) and has_short_name and not recurs else None
 
 
 def read(file: CorpusFile) -> Iterator[Piece]:

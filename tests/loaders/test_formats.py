@@ -207,3 +207,10 @@ def test_in_a_folder_titles_and_indexes_are_not_text(write, tmp_path):
 def test_long_cells_do_not_hide_the_separator(write):
     path = write("c.csv", 'id;text\n1;"' + "Otters swim, dive, and eat\n" * 9 + '"\n')
     assert lines(path) == ["Otters swim, dive, and eat"] * 9
+
+
+def test_a_first_row_is_a_header_only_if_it_looks_like_one(write):
+    rows = ["the otter swims far", "the heron waits long"]
+    assert lines(write("c.txt", f"s1\t{rows[0]}\ns2\t{rows[1]}\n")) == rows
+    assert lines(write("c.csv", "\n".join(rows))) == rows
+    assert lines(write("c.csv", f"2019,How old were you when you first saw one?,text\n1,9,{rows[0]}\n")) == rows[:1]

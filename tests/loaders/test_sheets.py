@@ -50,6 +50,11 @@ def test_parquet_with_lists_and_in_an_archive(inputs, tmp_path):
     assert corpus(tmp_path / "c.zip")[0][0].count(b"\n") == 2
 
 
+def test_vectors_under_the_index_that_pandas_writes(tmp_path):
+    pl.DataFrame({"0": [1.0], "1": [0.5], "__index_level_0__": ["cake"]}).write_parquet(tmp_path / "v.parquet")
+    assert vectors(tmp_path / "v.parquet") == (["cake"], [[1, 0.5]])
+
+
 def test_the_sheet_with_a_header_is_read_and_the_others_are_named(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "r.xlsx") as workbook:
         workbook.add_worksheet("Notes").write("A1", "Collected in May")
