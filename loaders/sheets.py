@@ -32,7 +32,7 @@ def is_workbook(stream: Stream) -> bool:
 
 
 def parquet_frames(stream: Stream) -> Iterator[pl.DataFrame]:
-    """The rows in batches, at least one. Flat columns are text, and columns of bytes are left out."""
+    """The rows in batches. Flat columns are text, and columns of bytes are left out."""
     import polars as pl
 
     with _on_disk(stream) as path:
@@ -40,8 +40,6 @@ def parquet_frames(stream: Stream) -> Iterator[pl.DataFrame]:
             table = pl.scan_parquet(path, glob=False, hive_partitioning=False).drop(pl.selectors.binary())
             flat = [name for name, dtype in table.collect_schema().items() if not dtype.is_nested()]
             table = table.with_columns(pl.selectors.by_name(flat).cast(pl.String).fill_null(""))
-            if not table.select(pl.len()).collect().item():
-                raise InputError(f"{stream.name} is empty. Check the path, or export the file again.")
             yield from table.collect_batches(chunk_size=_BATCH_ROWS)
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             reason = str(error).partition("\n")[0]

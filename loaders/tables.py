@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import csv
 import json
 import re
 import unicodedata
 import warnings
-from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
@@ -16,12 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import limits
+from .delimited import Line, Row, find_separator, split_rows
 from .errors import InputError
 from .sheets import is_parquet, is_workbook, parquet_frames, workbook_sheets
 from .streams import PathLike, Stream, lines, open_stream, suffix
 
-Line = tuple[int, str]
-Row = tuple[int, list[str]]
 HeaderTest = Callable[[list[str]], bool]
 HeaderGuess = Callable[[list[list[str]]], int | None]
 
@@ -29,8 +26,6 @@ JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
 _JSON_START = re.compile(r'\s*(\{\s*("|$)|\[\s*(\{|$))')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _DECODER = json.JSONDecoder(strict=False)
-_QUOTED_CELL = re.compile(r'(?:^|(?<=[\t;|,]))"(?:[^"]++|"")*+"?', re.MULTILINE)
-_SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 200
 _HEADER_WITHIN = 20
 _TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "ergebnis", "gesamtergebnis", "somme", "suma"}
@@ -163,7 +158,8 @@ def records(
 def _parquet_records(stream: Stream, find_header: HeaderGuess, naming: Callable[[str], str]) -> Iterator[Record]:
     """Flat columns are read as CSV's would be, and lists and structures as JSON's."""
     frames = parquet_frames(stream)
-    first = next(frames)
+    if (first := next(frames, None)) is None or first.is_empty():
+        raise InputError(f"{stream.name} has no rows of text or numbers. Check the path, or export the file again.")
     rows = enumerate((row for frame in chain([first], frames) for row in frame.iter_rows()), 1)
     if any(dtype.is_nested() for dtype in first.dtypes):
         names = [naming(name) for name in first.columns]
@@ -211,8 +207,8 @@ def _text_records(
                 raise InputError(f'{stream.name}, {place}: expected an object such as {{"text": "..."}}.')
             yield Record(stream.name, place, {naming(name): value for name, value in item.items()}, [])
     else:
-        separator = _separator(filled) or (None if by_spaces else "\t" if suffix(stream.name) == ".tsv" else ",")
-        yield from _under_header(stream.name, "line", _rows(stream.name, source, separator), find_header, naming)
+        separator = find_separator(filled) or (None if by_spaces else "\t" if suffix(stream.name) == ".tsv" else ",")
+        yield from _under_header(stream.name, "line", split_rows(stream.name, source, separator), find_header, naming)
 
 
 def _json_items(path: str, source: Iterator[Line]) -> Iterator[tuple[str, Any]]:
@@ -242,69 +238,6 @@ def parse_json(path: str, line: int, text: str) -> Any:
         ) from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}, line {line}: the JSON is nested too deeply or a number is too long.") from None
-
-
-def _separator(sample: list[str]) -> str | None:
-    """The separator that splits the most lines, and most evenly; None for white space."""
-    sample = _QUOTED_CELL.sub('""', "\n".join(sample)).split("\n")
-    sample = [re.sub(r'"[^"\t]*"', "", text[:10_000]) for text in sample if not text.startswith("#")] or sample
-
-    def merit(separator: str) -> tuple[int, int]:
-        counts = Counter(count for text in sample if (count := text.count(separator)))
-        return counts.total(), max(counts.values(), default=0)
-
-    if 2 * merit("\t")[0] >= len(sample):
-        return "\t"
-    best = max(_SEPARATORS, key=merit)
-    spaced = sum(len(text.split()) > 1 for text in sample)
-    if best == "," and all(re.fullmatch(r"[^,]+\s[^,]+\s-?\d+(,\d+)?\s*", text) for text in sample[1:] or sample):
-        return None
-    return best if 2 * merit(best)[0] >= spaced else None
-
-
-def _rows(path: str, source: Iterator[Line], separator: str | None) -> Iterator[Row]:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    delimiter = separator or " "
-    opens_quote = re.compile(f'(^|{re.escape(delimiter)}) ?"').search
-    put_back: deque[Line] = deque()
-
-    def take() -> Line | None:
-        return put_back.popleft() if put_back else next(source, None)
-
-    def continued(taken: list[Line]) -> Iterator[str]:
-        yield taken[0][1].strip(" ") + "\n"
-        while separator and (following := take()):
-            taken.append(following)
-            yield following[1].rstrip(" ") + "\n"
-
-    while current := take():
-        line, text = current
-        plain = text.split(separator) if '"' not in text else _around_one_quoted_cell(text, separator)
-        cells = plain or text.split(separator)
-        if not plain and opens_quote(text):
-            taken = [current]
-            try:
-                quoted = next(csv.reader(continued(taken), delimiter=delimiter, skipinitialspace=True, strict=True))
-            except csv.Error:
-                quoted = []
-            # Programs write tab-separated text with no quoting, where a quote is an ordinary character.
-            if quoted and not (separator == "\t" and any("\t" in cell and "\n" in cell for cell in quoted)):
-                cells = quoted
-            elif separator in ("\t", "|", None):
-                put_back.extendleft(reversed(taken[1:]))
-            else:
-                raise InputError(f"{path}, line {line}: a quoted cell is not closed. Double any quote inside a cell.")
-        cells = list(map(str.strip, cells))
-        if any(cells):
-            yield line, cells
-
-
-def _around_one_quoted_cell(text: str, separator: str | None) -> list[str] | None:
-    """The commonest kind of line with quotes, which splits several times quicker than the csv module reads it."""
-    if separator is None or len(parts := text.split('"', 3)) != 3:
-        return None
-    before, after = parts[0].split(separator), parts[2].split(separator)
-    return None if before[-1] or after[0] else [*before[:-1], parts[1], *after[1:]]
 
 
 def _under_header(

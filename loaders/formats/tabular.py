@@ -6,6 +6,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, chain, islice
 from typing import Any
 
@@ -63,15 +64,16 @@ def _is_index(file: CorpusFile, columns: Sequence[Sequence[str]]) -> bool:
 
 def _names_text(names: list[str], columns: Sequence[str]) -> bool:
     wanted = {key(name) for name in columns if not name.isdigit()} | set(TEXT_COLUMNS)
-    has_sentence = any(" " in name and name.endswith((".", "!")) and key(name) not in wanted for name in names)
-    return not has_sentence and not wanted.isdisjoint(map(key, names))
+    return not wanted.isdisjoint(map(key, names))
 
 
-def _guess_header(top: list[list[str]]) -> int | None:
-    """The first full row, if its cells are names and none is like the cells below it."""
+def _guess_header(top: list[list[str]], columns: Sequence[str]) -> int | None:
+    """The first full row, if it names the text, or if its cells are names and none is like the cells below it."""
     width = Counter(sum(map(bool, cells)) for cells in top).most_common(1)[0][0]
     place = next(place for place, cells in enumerate(top) if sum(map(bool, cells)) >= min(width, 2))
     names, below = top[place], top[place + 1 :]
+    if _names_text(names, columns) and not any(_names_text(cells, columns) for cells in below if cells != names):
+        return place
     shapes = [re.sub(r"\d+", "0", name) for name in names]  # An id such as "s1" is like the "s2" below it.
     rows = ([re.sub(r"\d+", "0", cell[:100]) for cell in cells] for cells in below if cells != names)
     recurs = any(shape and shape == cell for cells in rows for shape, cell in zip(shapes, cells))
@@ -80,9 +82,11 @@ def _guess_header(top: list[list[str]]) -> int | None:
 
 
 def read(file: CorpusFile) -> Iterator[Piece]:
-    rows = records(
-        file.stream, lambda names: _names_text(names, file.columns), str, guess_header=_guess_header, by_spaces=False
-    )
+    def is_header(names: list[str]) -> bool:
+        return _names_text(names, file.columns) and could_be_header(names)
+
+    guess = partial(_guess_header, columns=file.columns)
+    rows = records(file.stream, is_header, str, guess_header=guess, by_spaces=False)
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not any(record.cells for record in sample):
         width = Counter(len(record.loose) for record in sample).most_common(1)[0][0] if sample else 0

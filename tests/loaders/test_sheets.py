@@ -55,6 +55,13 @@ def test_vectors_under_the_index_that_pandas_writes(tmp_path):
     assert vectors(tmp_path / "v.parquet") == (["cake"], [[1, 0.5]])
 
 
+@pytest.mark.parametrize("table", [pl.DataFrame(schema={"text": pl.String}), pl.DataFrame({"image": [b"x"]})])
+def test_parquet_with_nothing_to_read(tmp_path, table):
+    table.write_parquet(tmp_path / "c.parquet")
+    with pytest.raises(loaders.InputError, match="has no rows of text or numbers"):
+        corpus(tmp_path / "c.parquet")
+
+
 def test_the_sheet_with_a_header_is_read_and_the_others_are_named(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "r.xlsx") as workbook:
         workbook.add_worksheet("Notes").write("A1", "Collected in May")
