@@ -79,7 +79,7 @@ TABLE = pl.DataFrame({"text": ["An otter swims.", "A heron waits."], "year": [19
 SEEDS = {
     "corpus": [PROSE, b"id,text\n1,a dog\n", gzip.compress(PROSE, mtime=0), lzma.compress(PROSE)],
     "formats": [(COLLECTED / name).read_bytes() for name in CORPORA] + [VERTICAL, "a b".encode("utf-16")],
-    "sheets": [written(TABLE.write_parquet), written(TABLE.write_excel)],
+    "sheets": [written(TABLE.write_excel)],  # Not Parquet: a damaged size in it can make polars abort the process.
     "words": [b"dog\nice cream\n", b'["a", "b"]', b"a 1\nb 2\nc 3\n", b"word\tcount\ndog\t3\ncat\t4\n"],
     "tags": [
         b'image,tags\na.jpg,"dog, cat"\nb.jpg,cow\n',

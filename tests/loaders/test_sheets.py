@@ -62,6 +62,13 @@ def test_parquet_with_nothing_to_read(tmp_path, table):
         corpus(tmp_path / "c.parquet")
 
 
+def test_parquet_that_is_cut_off(inputs, write):
+    whole = (inputs / "collected/corpus.parquet").read_bytes()
+    for end in range(10, len(whole), 37):
+        with pytest.raises(loaders.InputError, match=r"c\.parquet is damaged or cut off"):
+            corpus(write("c.parquet", whole[:end]))
+
+
 def test_the_sheet_with_a_header_is_read_and_the_others_are_named(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "r.xlsx") as workbook:
         workbook.add_worksheet("Notes").write("A1", "Collected in May")
