@@ -26,7 +26,8 @@ import graphdsm
 from graphdsm import database
 from graphdsm.cli.common import show
 from graphdsm.cypher import shipped_queries
-from graphdsm.database.connection import Database, Login
+from graphdsm.database.connection import Database
+from graphdsm.database.login import Login
 from graphdsm.database.queries import applicable, fitting_parameters
 from graphdsm.database.server.jars import fetch_jars
 from graphdsm.database.server.process import Server

@@ -22,7 +22,7 @@ def prepare_home(home):
 @contextmanager
 def running_server(home, **release):
     """The login of an empty server that runs until the block ends."""
-    from graphdsm.database.connection import Login
+    from graphdsm.database.login import Login
     from graphdsm.database.server.process import Release, Server
 
     server = Server(home / "server", Release(**release))
@@ -44,7 +44,7 @@ def empty(login, monkeypatch):
         db.write("MATCH (n) DETACH DELETE n")
     for name, value in login.variables().items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("graphdsm.database.loading.GRACE", 0)
+    monkeypatch.setattr("graphdsm.database.publishing.GRACE", 0)
     return login.uri
 
 

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from graphdsm.cli.common import COUNT, json_option, net_argument, note, options, show, show_json, show_record
+from graphdsm.cli.common import COUNT, cell, json_option, net_argument, note, options, show, show_json, show_record
 from graphdsm.cypher import shipped_queries
 
 uri_option = click.option("--uri", metavar="URI", help="The server.  [default: NEO4J_URI, else the local server]")
-force_option = click.option("--force", is_flag=True, help="Go on even if what you added to the network is lost.")
+force_option = click.option("--force", is_flag=True, help="Discard your edits to the network's nodes and edges.")
 load_options = options(
     click.option("--replace", is_flag=True, help="Replace the network that the database holds."),
     force_option,
+    click.option("--keep-edits", is_flag=True, help="Carry your edits over even if NET looks like another network."),
     click.option("--layer", "layers", metavar="LAYER", multiple=True, help="Load only this layer; may be repeated."),
     click.option("-n", type=COUNT, help="Load only this many neighbours a word."),
 )
+_NOT_RUNNING = {
+    "stopped": "The local server is not running. Start it with `graphdsm db start NET`.",
+    "starting": "The local server is starting.",
+    "not answering": "The local server does not answer. Run `graphdsm db stop`, then `graphdsm db start`.",
+}
 
 
 @click.group()
@@ -36,25 +43,31 @@ def db() -> None:
 def start(location: str | None, as_json: bool, **load: Any) -> None:
     """Serve NET from a local Neo4j, and print a link to its Browser.
 
-    The first run downloads Neo4j Community (137 MB). Each network keeps its own database, with whatever you add to
-    it. Without NET, the database that ran last is served as it stands.
+    The first run downloads Neo4j Community (137 MB). Each network keeps its own database, and what you do there
+    is carried over to its next build. Without NET, the database that ran last is served as it stands.
     """
     from graphdsm import database
 
     served = database.start(location, **load)
     if as_json:
-        show_json({"running": True, "uri": served.uri, "browser": served.link})
+        show_json({"running": True, "uri": served.uri, "browser": served.link, "carried": served.carried})
     else:
         show_served(served)
 
 
 def show_served(served: Any) -> None:
     """Print the link. The password appears on a terminal only, so that it stays out of logs."""
+    _note_carried(served.carried)
     password = served.password if sys.stdout.isatty() else "shown by `graphdsm db env`"
     click.echo(f"Neo4j is running at {served.uri}. Open Browser here, log in, and press the play button:\n")
     click.echo(f"{served.link}\n")
     show_record({"user": "neo4j", "password": password})
     click.echo("\nStop it with `graphdsm db stop`.")
+
+
+def _note_carried(carried: Sequence[str]) -> None:
+    if carried:
+        note("\n  ".join(["Carried over to the new build:", *map(cell, carried)]))
 
 
 @db.command()
@@ -75,7 +88,7 @@ def status(as_json: bool) -> None:
     if as_json or found["running"]:
         show_record(found, as_json)
     else:
-        click.echo("The local server is not running. Start it with `graphdsm db start NET`.")
+        click.echo(_NOT_RUNNING[found["state"]])
 
 
 @db.command()
@@ -102,12 +115,30 @@ def env(as_json: bool) -> None:
 def load(location: str, uri: str | None, as_json: bool, **load: Any) -> None:
     """Load NET into a running Neo4j, 5.26 or later.
 
-    Readers see the old network or the new one, never a part. Nodes that graphdsm did not make are left alone.
+    Readers see the old network or the new one, never a part. Nodes that graphdsm did not make are left alone, and
+    your edits to an earlier build of NET are carried over.
     """
     from graphdsm import database
 
-    layers = database.to_neo4j(location, uri, **load).layers.values()
+    manifest = database.to_neo4j(location, uri, **load)
+    _note_carried(manifest.carried)
+    layers = manifest.layers.values()
     show([{"layer": x.name, "modality": x.modality, "depth": x.depth, "edges": x.edges} for x in layers], as_json)
+
+
+@db.command()
+@click.argument("layer", required=False)
+@uri_option
+@click.option("--remove", is_flag=True, help="Take the vectors and their index away again.")
+def vectors(layer: str | None, uri: str | None, remove: bool) -> None:
+    """Give Cypher a loaded LAYER's vectors, with a vector index.
+
+    The queries `cosine` and `nearest` use them, and so can neo4j-graphrag. Later loads keep them up to date.
+    """
+    from graphdsm import database
+
+    index = database.index_vectors(layer, uri, remove=remove)
+    note(f"Removed the index {index}." if remove else f"The index {index} is ready. Try `graphdsm cypher nearest`.")
 
 
 @db.command()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
@@ -17,31 +18,38 @@ from graphdsm.errors import DatabaseError
 PAGE = 16_384
 BATCH = 256
 """Pages a statement: 4 MB."""
+_CURE = "Load the network again with --replace, and with --force too if that fails."
 
 
 def write_bundles(db: Database, load: str, bundles: Mapping[str, Bundle]) -> dict[str, Any]:
     """Store the bundles, and return the table of contents that ``StoredValue`` reads them by."""
     contents: dict[str, Any] = {name: {} for name in bundles}
     files: dict[str, Pieces] = {}
+    folder = f"{load}/{secrets.token_hex(4)}"
     for name, bundle in bundles.items():
         for key, value in bundle.items():
             description, parts = encode(value)
             contents[name][key] = description | {"files": {}}
             for suffix, pieces in parts.items():
-                file = f"{load}/{len(files)}"
+                file = f"{folder}/{len(files)}"
                 files[file] = pieces
                 contents[name][key]["files"][suffix] = [file, sum(map(len, pieces))]
     pages = ([f"{file}/{i}", page] for file, pieces in files.items() for i, page in enumerate(_paged(pieces)))
     size = sum(len(piece) for pieces in files.values() for piece in pieces)
     with progress(None, "Loading features", size, unit="B", unit_scale=True) as bar:
         while batch := list(islice(pages, BATCH)):
-            db.write(
+            db.write_once(
                 "UNWIND $pages AS page CREATE (:GraphDSMData {key: page[0], bytes: page[1], _load: $load})",
                 pages=batch,
                 load=load,
             )
             bar.update(sum(len(page) for _, page in batch))
     return contents
+
+
+def read_bundle(db: Database, entries: Mapping[str, Any]) -> Bundle:
+    """All of one bundle, given its part of the table of contents."""
+    return {key: StoredValue(db, entry).whole for key, entry in entries.items()}
 
 
 def _paged(pieces: Pieces) -> Iterator[bytes]:
@@ -96,7 +104,7 @@ class StoredValue:
             or (np.diff(table.indptr) < 0).any()
             or table.indptr[-1] > min(len(table.data), len(table.indices))
         ):
-            raise DatabaseError("The network's features were altered in the database. Load it again with --replace.")
+            raise DatabaseError(f"The network's features were altered in the database. {_CURE}")
         return table
 
     def _array(self, suffix: str) -> np.ndarray:
@@ -131,6 +139,6 @@ class _File:
             if not self._present[batch].all():
                 raise DatabaseError(
                     f"Some GraphDSMData nodes at {self._db.uri}, which hold the network's features, are missing or "
-                    "were altered. Load the network again with --replace."
+                    f"were altered. {_CURE}"
                 )
         return self._content

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from graphdsm.database.connection import Database
 from graphdsm.database.payload import Payload
 from graphdsm.database.schema import node_properties
 
+T = TypeVar("T")
 NODES_A_WRITE = 5000
 EDGES_A_WRITE = 25_000
 WRITERS = 3
@@ -26,14 +28,31 @@ CREATE (a)-[r:`{type}` {{modality: $modality, weight: $weights[i], rank: $ranks[
 """
 
 
+def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def write_rows(db: Database, clause: str, rows: Sequence[Any], /, **parameters: Any) -> int:
+    """Run a clause for each ``row``, in transactions of bounded size, and count the rows that come through it."""
+    query = f"UNWIND $rows AS row {clause} RETURN count(*)"
+    parts = progress(batches(rows, NODES_A_WRITE), "Writing")
+    return sum(db.write(query, rows=part, **parameters)[0][0] for part in parts)
+
+
+def element_ids(db: Database, load: str) -> dict[int, str]:
+    """Neo4j's key of each of a load's nodes, by ``_id``."""
+    query = "MATCH (n:GraphDSM {_load: $load}) WHERE n._id IS NOT NULL RETURN collect(n._id), collect(elementId(n))"
+    return dict(zip(*db.read(query, load=load)[0]))
+
+
 def write_graph(db: Database, load: str, payload: Payload) -> None:
     """Create the nodes, without their public labels, and the edges."""
     nodes, keys = payload.nodes, np.empty(len(payload.nodes), object)
-    query = "UNWIND $rows AS row CREATE (n:GraphDSM) SET n = row RETURN collect(row._id), collect(elementId(n))"
-    for start in progress(range(0, len(nodes), NODES_A_WRITE), "Loading nodes"):
-        rows = [node_properties(nodes, id, load) for id in range(start, min(start + NODES_A_WRITE, len(nodes)))]
-        ids, created = db.write(query, rows=rows)[0]
-        keys[ids] = created
+    for ids in progress(batches(payload.storage_order.tolist(), NODES_A_WRITE), "Loading nodes"):
+        rows = [node_properties(nodes[id], nodes.properties(id), id, load) for id in ids]
+        db.write_once("UNWIND $rows AS row CREATE (n:GraphDSM) SET n = row", rows=rows)
+    for id, key in element_ids(db, load).items():
+        keys[id] = key
     with progress(None, "Loading edges", payload.edge_count, unit_scale=True) as bar:
         for layer in payload.edges:
             for written in _write_layer(db, payload, layer, keys):
@@ -63,7 +82,7 @@ def _write_layer(db: Database, payload: Payload, layer: str, keys: np.ndarray) -
             for block in sorted({low[places[0]], high[places[0]]}):
                 held.enter_context(locks[block])
             if not failed.is_set():
-                db.write(
+                db.write_once(
                     query,
                     nodes=keys[nodes].tolist(),
                     sources=sources,
@@ -99,18 +118,19 @@ def _noting(failed: threading.Event) -> Iterator[None]:
         raise
 
 
-def delete_loads(db: Database, keeping: str | None) -> None:
-    """Delete what belongs to any load but one, in transactions of bounded size."""
-    stale = "n._load <> coalesce($load, '')"
+def delete_loads(db: Database, keeping: Collection[str]) -> None:
+    """Delete what belongs to any load but these, in transactions of bounded size."""
+    stale = "n._load IS NOT NULL AND NOT n._load IN $kept"
     keys, degrees = db.write(
-        f"MATCH (n:GraphDSM) WHERE {stale} RETURN collect(elementId(n)), collect(COUNT {{ (n)-->() }})", load=keeping
+        f"MATCH (n:GraphDSM) WHERE {stale} RETURN collect(elementId(n)), collect(COUNT {{ (n)-->() }})",
+        kept=list(keeping),
     )[0]
     each = f"UNWIND $keys AS key MATCH (n) WHERE elementId(n) = key AND n:GraphDSM|GraphDSMData AND {stale} "
     batch = np.cumsum(degrees) // EDGES_A_WRITE
     for part in progress(
         np.split(np.array(keys), np.flatnonzero(np.diff(batch)) + 1) if keys else [], "Deleting edges"
     ):
-        db.write(each + "MATCH (n)-[r]->() DELETE r", keys=part.tolist(), load=keeping)
-    keys += db.write(f"MATCH (n:GraphDSMData) WHERE {stale} RETURN collect(elementId(n))", load=keeping)[0][0]
-    for start in progress(range(0, len(keys), 500), "Deleting nodes"):
-        db.write(each + "DETACH DELETE n", keys=keys[start : start + 500], load=keeping)
+        db.write(each + "MATCH (n)-[r]->() DELETE r", keys=part.tolist(), kept=list(keeping))
+    keys += db.write(f"MATCH (n:GraphDSMData) WHERE {stale} RETURN collect(elementId(n))", kept=list(keeping))[0][0]
+    for some in progress(batches(keys, 500), "Deleting nodes"):
+        db.write(each + "DETACH DELETE n", keys=some, kept=list(keeping))

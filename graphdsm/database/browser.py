@@ -12,7 +12,7 @@ from graphdsm._runtime.outputs import replacing
 from graphdsm.core.manifest import Manifest
 from graphdsm.cypher import shipped_queries
 from graphdsm.database.queries import applicable, fitting_parameters
-from graphdsm.database.schema import LABELS
+from graphdsm.database.schema import USUAL_KINDS, label
 from graphdsm.database.server.process import Run, Server
 from graphdsm.palette import NODE_COLOURS, layer_colours
 from graphdsm.store.protocol import Store
@@ -37,10 +37,10 @@ def style(manifest: Manifest) -> str:
         "relationship { color: #A5ABB6; shaft-width: 1px; font-size: 8px; padding: 3px; "
         "text-color-external: #000000; text-color-internal: #FFFFFF; caption: '<type>'; }",
     ]
-    for label, kind in {"GraphDSM": "word", **{label: kind for kind, label in LABELS.items()}}.items():
+    for name, kind in {"GraphDSM": "word", **{label(kind): kind for kind in USUAL_KINDS}}.items():
         fill, border = NODE_COLOURS[kind]
         rules.append(
-            f"node.{label} {{ caption: '{{name}}'; diameter: 65px; color: {fill}; border-color: {border}; "
+            f"node.{name} {{ caption: '{{name}}'; diameter: 65px; color: {fill}; border-color: {border}; "
             "text-color-internal: #1A1A1A; font-size: 12px; }"
         )
     for name, colour in layer_colours(manifest.layers).items():

@@ -19,7 +19,7 @@ from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Node, Nodes
 from graphdsm.core.spelling import Spelling
 from graphdsm.database.payload import Payload
-from graphdsm.database.schema import LABELS, LoadedManifest
+from graphdsm.database.schema import LoadedManifest
 from graphdsm.database.values import properties_of
 from graphdsm.errors import InputError
 
@@ -65,7 +65,7 @@ def identity(graph: nx.Graph, key: Hashable) -> Node:
     data = graph.nodes[key]
     if "build" not in graph.graph:
         return Node("word", str(key))
-    if isinstance(data.get("name"), str) and str(data.get("kind")) in LABELS:
+    if isinstance(data.get("name"), str) and re.fullmatch(r"[a-z][a-z0-9_-]*", str(data.get("kind", ""))):
         return Node(data["kind"], data["name"], data.get("lang", ""))
     return Node("word", str(key), graph.graph.get("lang", ""))
 

@@ -1,63 +1,66 @@
-"""Serve a network from the local server: never a stale one, and never at the cost of what the user has added."""
+"""Serve a network from the local server: never a stale one, and never at the cost of what the user has done."""
 
 from __future__ import annotations
 
-import hashlib
-import json
-import re
-import shutil
-from contextlib import suppress
-from itertools import count
-from pathlib import Path
-from typing import Any
+import base64
+from dataclasses import dataclass, replace
 
 from graphdsm.core.manifest import Manifest
-from graphdsm.database import bulk_import
+from graphdsm.database import bulk_import, data_folders
 from graphdsm.database.browser import unpack_browser
-from graphdsm.database.connection import Database, Login
-from graphdsm.database.edits import protect_additions
-from graphdsm.database.loading import complete, load_payload, new_load, publish
+from graphdsm.database.connection import Database
+from graphdsm.database.edits.baseline import Baseline
+from graphdsm.database.edits.findings import Edits
+from graphdsm.database.loading import Permission, complete, edits_to_carry, load_payload, new_load
+from graphdsm.database.lock import WriterLock
+from graphdsm.database.login import Login
+from graphdsm.database.own_data import OwnData
 from graphdsm.database.payload import Payload
-from graphdsm.database.schema import INDEXES, OUR_LABELS, published
-from graphdsm.database.server.process import Run, Server, write_private
+from graphdsm.database.publishing import publish, settle
+from graphdsm.database.schema import Published, published
+from graphdsm.database.server.process import Run, Server
+from graphdsm.database.vectors import refresh_vectors
 from graphdsm.errors import DatabaseError
 
+FEWEST_EDGES_WITH_EDITS = 700_000
+"""To carry anything over, the importer's route starts the server twice. Below this, Bolt has finished before that."""
+EDGES_FOR_EACH_OWN = 20
+"""With more than one node, relationship or transaction of the user's for so many edges, copying them does not pay."""
 
-def serve(server: Server, source: str, payload: Payload, exactly: bool, replace: bool, force: bool) -> Run:
-    """Run the server on the data folder of the network at ``source``, and see that it holds the payload.
 
-    Unless ``exactly``, any part of the same build will do if loading again would undo the user's changes.
-    """
-    data = _data_name(server, source, payload.manifest.build)
-    for leftover in server.data(data).parent.glob(".*"):
-        shutil.rmtree(leftover, ignore_errors=True)
-    if not server.data(data).exists():
-        return _load_afresh(server, data, source, payload)
-    was_running = (run := server.running()) and run.data == data
-    run = resume(server, data)
+@dataclass(frozen=True)
+class _Legacy:
+    """All that a newly imported database takes over from the old one."""
+
+    network: Published | None
+    edits: Edits | None
+    own: OwnData
+    last_transaction: int
+
+    def is_empty(self) -> bool:
+        edited = self.edits and self.edits.described()
+        return self.own.is_empty() and not edited and not (self.network and self.network.vectors)
+
+
+def serve(server: Server, source: str | None, payload: Payload, permission: Permission) -> tuple[Run, list[str]]:
+    """Run the server on the network's data folder, see that it holds the payload, and say what was carried over."""
+    data, source = data_folders.choose_folder(server, source, payload)
+    before = server.running()
     try:
-        with Database(Login.local(server, run)) as db:
-            if held := published(db):
-                touched = db.last_write() != _receipt(server, data).get("last_write")
-                same_part = _depths(held.manifest) == _depths(payload.manifest) or (touched and not exactly)
-                if held.manifest.build == payload.manifest.build and same_part and not replace:
-                    return run
-                if touched and not replace:
-                    raise DatabaseError(
-                        f"The local database holds another version of {source}, and has been written to since that "
-                        "was loaded. Load this one with --replace, or serve the old one with `graphdsm db start` alone."
-                    )
-            if _has_own(db) or not bulk_import.worthwhile(payload):
-                load_payload(db, payload, replace=True, force=force)
-                _sign(server, data, source, db)
-                return run
-            if held and touched and not force:
-                protect_additions(db, held, "Replacing")
+        if server.data(data).exists():
+            carried = _update(server, data, source, payload, permission)
+        elif bulk_import.worthwhile(payload):
+            carried = _import_afresh(server, data, source, payload)
+        else:
+            carried = _load_over_bolt(server, data, payload, permission)
     except DatabaseError:
-        if not was_running:
+        if not before or before.data != data:
             server.stop()
         raise
-    return _load_afresh(server, data, source, payload)
+    finally:
+        data_folders.tidy(server)
+    data_folders.sign(server, data, source, payload)
+    return resume(server, data), carried
 
 
 def resume(server: Server, data: str) -> Run:
@@ -69,67 +72,99 @@ def resume(server: Server, data: str) -> Run:
     return server.launch(data)
 
 
-def _load_afresh(server: Server, data: str, source: str, payload: Payload) -> Run:
-    """Load into a new data folder. It takes the place of the old one only once the import has succeeded."""
-    load = new_load() if bulk_import.worthwhile(payload) else None
-    if load:
-        server.stop()
-        try:
-            bulk_import.import_graph(server, f".{load}", load, payload)
-            with suppress(FileNotFoundError):
-                server.data(data).rename(server.data(f".{load}-old"))
-            server.data(f".{load}").rename(server.data(data))
-        finally:
-            for leftover in (f".{load}", f".{load}-old"):
-                shutil.rmtree(server.data(leftover), ignore_errors=True)
-    run = resume(server, data)
-    with Database(Login.local(server, run)) as db:
-        if load:
-            publish(db, load, payload, complete(db, load, payload))
-        else:
-            load_payload(db, payload)
-        _sign(server, data, source, db)
-    return run
+def finish_last_load(db: Database) -> Published | None:
+    """The published network, once a load that was killed after its switch has been completed."""
+    network = published(db)
+    if network and (network.previous or network.vectors_are_stale):
+        with WriterLock(db):
+            if network := settle(db):
+                refresh_vectors(db, network)
+    return network
 
 
-def _data_name(server: Server, source: str, build: str) -> str:
-    """The data folder that has served this source, or this build before it was moved; else a new one."""
-    receipts = {path.name: _receipt(server, path.name) for path in sorted(server.data("").glob("[!.]*"))}
-    for name, receipt in receipts.items():
-        if receipt.get("source") == source:
-            return name
-    for name, receipt in receipts.items():
-        if receipt.get("build") == build and not Path(receipt["source"]).exists():
-            _save_receipt(server, name, receipt | {"source": source})
-            return name
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", Path(source).stem).strip("-")[:40] or "network"
-    names = (f"{stem}-{hashlib.sha256(f'{source!a}{i}'.encode()).hexdigest()[:8]}" for i in count())
-    return next(name for name in names if not receipts.get(name))
+def _connect(server: Server, data: str) -> Database:
+    return Database(Login.local(server, resume(server, data)))
 
 
-def _depths(manifest: Manifest) -> dict[str, int]:
-    return {name: info.depth for name, info in manifest.layers.items()}
+def _update(server: Server, data: str, source: str, payload: Payload, permission: Permission) -> list[str]:
+    with _connect(server, data) as db:
+        held = finish_last_load(db)
+    if held and not permission.replace and _version(held.manifest) == _version(payload.manifest):
+        return []
+    carried = _import_again(server, data, source, payload, permission) if bulk_import.worthwhile(payload) else None
+    return _load_over_bolt(server, data, payload, permission) if carried is None else carried
 
 
-def _has_own(db: Database) -> bool:
-    """Whether the user has nodes or indexes here, which a new import would not carry over."""
-    indexes = "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' AND NOT name IN $ours"
-    return bool(db.read(f"MATCH (n) WHERE NOT n:{OUR_LABELS} RETURN 1 LIMIT 1") or db.read(indexes, ours=list(INDEXES)))
+def _load_over_bolt(server: Server, data: str, payload: Payload, permission: Permission) -> list[str]:
+    with _connect(server, data) as db:
+        return load_payload(db, payload, replace(permission, replace=True))
 
 
-def _receipt(server: Server, data: str) -> dict[str, Any]:
-    """What was last loaded into a data folder, and, if nothing of the user's was there, the write that ended it."""
-    try:
-        return json.loads((server.data(data) / "receipt.json").read_text())
-    except FileNotFoundError:
-        return {}
+def _import_afresh(server: Server, data: str, source: str, payload: Payload) -> list[str]:
+    new = Baseline(new_load(), payload)
+    server.stop()
+    with bulk_import.importing(server, f".{new.load}", new.load, payload) as wait:
+        wait()
+    data_folders.sign(server, f".{new.load}", source, payload)
+    data_folders.swap_in(server, f".{new.load}", data)
+    with _connect(server, data) as db:
+        return _finish_import(db, new, None)
 
 
-def _sign(server: Server, data: str, source: str, db: Database) -> None:
-    held, bookmark = published(db), db.last_write()
-    build = held and held.manifest.build
-    _save_receipt(server, data, {"source": source, "build": build, "last_write": None if _has_own(db) else bookmark})
+def _import_again(server: Server, data: str, source: str, payload: Payload, permission: Permission) -> list[str] | None:
+    """Import into a draft, which takes the old folder's place once it lacks nothing. None where Bolt must do."""
+    new, position = Baseline(new_load(), payload), server.log_position(data)
+    draft = f".{new.load}"
+    with bulk_import.importing(server, draft, new.load, payload) as wait:
+        with _connect(server, data) as db:
+            legacy = _read_legacy(db, payload, permission)
+        if not legacy or not (legacy.is_empty() or payload.edge_count >= FEWEST_EDGES_WITH_EDITS):
+            return None
+        wait()
+    server.stop()
+    if server.log_position(data) != position:  # Somebody is at work in the database, and only Bolt can follow that.
+        return None
+    data_folders.copy_users(server, data, draft)
+    data_folders.sign(server, draft, source, payload)
+    if legacy.is_empty():
+        data_folders.swap_in(server, draft, data)
+        with _connect(server, data) as db:
+            return _finish_import(db, new, legacy)
+    with server.in_private(draft) as run, Database(Login.local(server, run)) as db:
+        carried = _finish_import(db, new, legacy)
+    data_folders.swap_in(server, draft, data)
+    return carried
 
 
-def _save_receipt(server: Server, data: str, receipt: dict[str, Any]) -> None:
-    write_private(server.data(data) / "receipt.json", json.dumps(receipt))
+def _read_legacy(db: Database, payload: Payload, permission: Permission) -> _Legacy | None:
+    """None if it is too much to copy."""
+    held, edits, last = published(db), None, _last_transaction(db)
+    if held and not permission.force:
+        edits = edits_to_carry(db, Baseline.read(db, held), payload, permission)
+    most = max(payload.edge_count // EDGES_FOR_EACH_OWN, 10_000)
+    own = OwnData.read(db, most)
+    return _Legacy(held, edits, own, last) if own and last <= most else None
+
+
+def _finish_import(db: Database, new: Baseline, legacy: _Legacy | None) -> list[str]:
+    copies = legacy.own.write(db) if legacy else {}
+    bulk_import.write_other_properties(db, new.load, new.payload)
+    contents = complete(db, new.load, new.payload)
+    carried = publish(db, new, contents, legacy and legacy.network, legacy and legacy.edits, copies)
+    if legacy and (behind := legacy.last_transaction - _last_transaction(db)) > 0:
+        # A program that is still connected would wait for ever for the last transaction that it saw.
+        tick = "MATCH (network:GraphDSMNetwork) SET network.tick = CASE WHEN i < $n THEN i END"
+        with db.explained(), db.session() as session:
+            session.run(f"UNWIND range(0, $n) AS i CALL (i) {{ {tick} }} IN TRANSACTIONS OF 1 ROW", n=behind).consume()
+    return carried
+
+
+def _last_transaction(db: Database) -> int:
+    """The pinned server's bookmark holds the database's id and then this number, packed as Bolt packs an integer."""
+    (bookmark,) = db.last_write()
+    packed = base64.b64decode(bookmark.removeprefix("FB:"))[19:-1]
+    return int.from_bytes(packed[1:] or packed)
+
+
+def _version(manifest: Manifest) -> tuple[str, dict[str, int]]:
+    return manifest.build, {name: info.depth for name, info in manifest.layers.items()}

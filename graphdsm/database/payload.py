@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
-from graphdsm.core.nodes import Nodes
+from graphdsm.core.nodes import Node, Nodes
 from graphdsm.database.schema import LoadedManifest
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, Names
+from graphdsm.store.bundles import edges_bundle
 from graphdsm.store.changes import in_memory
 
 LONGEST_NAME = 8000
@@ -39,8 +45,64 @@ class Payload:
                 )
 
     @property
+    def identity(self) -> str:
+        return getattr(self.manifest, "identity", "")
+
+    @property
     def edge_count(self) -> int:
         return sum(map(len, self.edges.values()))
+
+    def deepest_within(self, edges: int) -> int:
+        """The largest n for which a load would have no more than so many edges; 0 if there is none."""
+        layers = self.manifest.layers.values()
+
+        def size(n: int) -> int:
+            return sum(int((self.edges[info.name].rank <= info.max_rank(n)).sum()) for info in layers)
+
+        return bisect_right(range(1, max(info.depth for info in layers) + 1), edges, key=size)
+
+    @cached_property
+    def ids(self) -> dict[Node, int]:
+        return {self.nodes[id]: id for id in range(len(self.nodes))}
+
+    def out_edges(self, layer: str, source: int) -> range:
+        """The places of a node's edges in a layer."""
+        return range(*self._starts[layer][source : source + 2].tolist())
+
+    def edge_properties(self, layer: str, place: int) -> dict[str, Any]:
+        edges, modality = self.edges[layer], self.manifest.layers[layer].modality
+        ours = {"modality": modality, "weight": float(edges.weight[place]), "rank": int(edges.rank[place])}
+        return ours | (self.attributes[layer][place] if layer in self.attributes else {})
+
+    def to_bundles(self) -> dict[str, Bundle]:
+        """All that is stored as pages. With the edges among it, a later load can tell what users have changed."""
+        return {
+            "nodes": self.nodes.to_bundle(),
+            **{f"edges.{layer}": edges_bundle(edges, len(self.nodes)) for layer, edges in self.edges.items()},
+            "attributes": dict(self.attributes),
+            **self.bundles,
+        }
+
+    @cached_property
+    def storage_order(self) -> np.ndarray:
+        """The ids in the order in which nodes are created, and so in which a query with no ORDER BY meets them.
+
+        A telling word and its neighbours come first; then the network's own language, from its commonest content words
+        down; then the other nodes likewise.
+        """
+        ids, lang = np.arange(len(self.nodes)), self.manifest.lang
+        words, first = common_words(self.nodes, lang), []
+        if layer := self.manifest.default_layer:
+            examples = self.nodes.find_words(["dog"], lang)
+            linked = (id for id in [*examples[examples >= 0], *words] if self.out_edges(layer, id))
+            for word in islice(linked, 1):
+                first = [word, *self.edges[layer].target[self.out_edges(layer, word)[:24]]]
+        others = np.argsort(-self.nodes.frequencies(ids), kind="stable")
+        return np.array(list(dict.fromkeys(map(int, [*first, *words, *others]))))
+
+    @cached_property
+    def _starts(self) -> dict[str, np.ndarray]:
+        return {layer: edges_bundle(edges, len(self.nodes))["starts"] for layer, edges in self.edges.items()}
 
     @classmethod
     def of(cls, net: BaseNetwork, layers: Names = None, n: int | None = None) -> Payload:
@@ -64,3 +126,10 @@ class Payload:
         return cls(
             LoadedManifest.of(manifest, visible), store.nodes, edges, {name: store.bundles[name] for name in names}
         )
+
+
+def common_words(nodes: Nodes, lang: str) -> np.ndarray:
+    """A language's words by falling frequency, but with the very commonest, which say little, at the end."""
+    ids = nodes.ids("word", lang)
+    ids = ids[np.argsort(-nodes.frequencies(ids), kind="stable")]
+    return np.roll(ids, -min(len(ids) // 20, 300))

@@ -12,6 +12,7 @@ from neo4j.graph import Entity, Path
 from graphdsm.core.manifest import Manifest, check_layer_name
 from graphdsm.core.nodes import Node
 from graphdsm.cypher import Query, shipped_queries
+from graphdsm.database.payload import common_words
 from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import InputError
 from graphdsm.store.lookup import find_words, language, require_words
@@ -21,6 +22,7 @@ _WORDS = ("word", "other")
 _LAYERS = ("layer", "first", "second")
 _NEEDS = {"pictures": "pictures", "documents": "documents", "translations": "translation"}
 """The layer, made by ``align``, that a query names in its text."""
+_OVER_VECTORS = ("cosine", "nearest")
 
 
 def find_query(name: str, parameters: Mapping[str, Any] | None = None) -> Query:
@@ -42,6 +44,8 @@ def applicable(store: Store, query: Query) -> bool:
     layers = store.manifest.layers
     if query.name in ("seen_not_said", "said_not_seen"):
         return {"text", "visual"} <= {info.modality for info in layers.values()}
+    if query.name in _OVER_VECTORS:
+        return bool(_indexed(store))
     if query.name in _NEEDS:
         return _NEEDS[query.name] in layers
     return len(layers) >= (2 if "second" in query.examples else 1)
@@ -50,6 +54,8 @@ def applicable(store: Store, query: Query) -> bool:
 def fitting_parameters(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter: as given, with words spelled the network's way; else one that this network can answer."""
     values = {**query.examples, **_layers(store.manifest, given), **given}
+    if query.name in _OVER_VECTORS and "layer" not in given:
+        values["layer"] = next(iter(_indexed(store)), query.examples["layer"])
     lang = language(store, given.get("lang"))
     values["lang"] = lang if len(store.nodes.languages) > 1 else None
     for key in given.keys() & _WORDS:
@@ -85,17 +91,23 @@ def run(store: DatabaseStore, query: Query, given: Mapping[str, Any]) -> list[di
     return rows
 
 
+def _indexed(store: Store) -> list[str]:
+    return store.vectors if isinstance(store, DatabaseStore) else []
+
+
 def _drawn(value: Any) -> bool:
     return isinstance(value, Entity | Path) or (isinstance(value, list) and all(map(_drawn, value[:1])))
 
 
 def _check(store: DatabaseStore, query: Query, values: Mapping[str, Any]) -> None:
     """Cypher would answer a mistake with an empty table."""
+    if query.name in _OVER_VECTORS and (layer := values["layer"].lower()) not in store.vectors:
+        raise InputError(f"Cypher does not have the vectors of {layer!r}. Add them with `graphdsm db vectors {layer}`.")
     if not applicable(store, query):
         raise InputError(
             f"{query.name} needs layers that this network lacks. It has: {', '.join(store.manifest.layers)}."
         )
-    for key in values.keys() & _LAYERS:
+    for key in () if query.name in _OVER_VECTORS else values.keys() & _LAYERS:
         store.edges(store.manifest.layer(values[key]).name, np.empty(0, int))
     ids = require_words(store, [values[key] for key in _WORDS if key in values], values.get("lang"))
     if query.name == "community" and not any("community" in own for own in store.properties(ids).values()):
@@ -133,9 +145,7 @@ def _words(store: Store, layers: list[str], lang: str, query: Query) -> Iterator
 
     examples = find_words(store, [query.examples[key] for key in _WORDS if key in query.examples], lang)
     yield from linked(examples[examples >= 0])
-    ids = nodes.ids("word", lang)
-    ids = ids[np.argsort(-nodes.frequencies(ids), kind="stable")]
-    ids = np.roll(ids, -min(len(ids) // 20, 300))
+    ids = common_words(nodes, lang)
     for batch in np.split(ids, 10 * 2 ** np.arange(len(ids).bit_length())):
         yield from sorted(linked(batch), key=lambda word: len(word) < 4)
     yield from (nodes.names[id] for id in ids)

@@ -16,12 +16,12 @@ import numpy as np
 from graphdsm._runtime.progress import progress
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
-from graphdsm.core.manifest import Manifest
-from graphdsm.core.nodes import Nodes
+from graphdsm.core.nodes import Node, Nodes
 from graphdsm.cypher import shipped_queries
 from graphdsm.database.blobs import StoredValue
 from graphdsm.database.connection import Database
-from graphdsm.database.schema import Published, published, published_load
+from graphdsm.database.login import Login
+from graphdsm.database.schema import LoadedManifest, Published, published, published_load
 from graphdsm.errors import DatabaseError, InputError
 
 T = TypeVar("T")
@@ -30,10 +30,14 @@ READERS = 3
 
 
 class _Load:
-    """One load of a network, with what has been fetched of its unchanging parts."""
+    """One load of a network, with what has been fetched of its unchanging parts.
+
+    Nodes that the build lacks, but that stay for users' edits, have the last ``_id`` values. Here they take their
+    places among the others.
+    """
 
     def __init__(self, db: Database, record: Published) -> None:
-        self.id = record.load
+        self.id, self.contents = record.load, record.record["contents"]
         self.bundles = {
             name: {key: StoredValue(db, entry) for key, entry in entries.items()}
             for name, entries in record.contents.items()
@@ -42,29 +46,67 @@ class _Load:
 
     def update(self, record: Published) -> None:
         self.manifest = replace(record.manifest, layers={**record.manifest.layers, **record.written})
+        self.vectors = record.vectors
 
     def bundle(self, name: str) -> Bundle:
         return {key: value.whole for key, value in self.bundles[name].items()}
 
-    @cached_property
+    @property
     def nodes(self) -> Nodes:
-        return Nodes.from_bundle(self.bundle("nodes"))
+        return self._numbered[0]
+
+    @property
+    def ids(self) -> np.ndarray:
+        """The id for each ``_id``."""
+        return self._numbered[1]
+
+    @cached_property
+    def _numbered(self) -> tuple[Nodes, np.ndarray]:
+        built = Nodes.from_bundle(self.bundle("nodes"))
+        kept = self.bundles["ledger"]["kept_nodes"].whole if "ledger" in self.bundles else []
+        if not kept:
+            return built, np.arange(len(built), dtype=np.int32)
+        table = {built[id]: built.properties(id) for id in range(len(built))}
+        table |= {Node(*node): properties for node, properties in kept}
+        nodes = Nodes.of(table)
+        return nodes, nodes.find(table)
 
 
 class DatabaseStore:
-    """Edges and node properties are read as they stand now; features, as they were loaded."""
+    """Edges and node properties are read as they stand now; features, as they were loaded.
 
-    def __init__(self, db: Database) -> None:
+    It reads the published network, unless it is given another load. A pickle holds only where to find it.
+    """
+
+    def __init__(self, db: Database, record: Published | None = None) -> None:
         self.db = db
         self._thread = threading.local()
-        self._latest = _Load(db, self._published())
+        self._fixed = record is not None
+        record = record or self._published()
+        self._lineage, self._latest = record.lineage, _Load(db, record)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        login = self.db.login.without_known_password()
+        return _reopen, (login.uri, login.username, login.password, login.database, self._lineage)
+
+    @property
+    def vectors(self) -> list[str]:
+        """The layers that have a vector index."""
+        return self._load.vectors
+
+    def stored_ids(self) -> np.ndarray:
+        """Each node's ``_id`` in the database."""
+        return np.argsort(self._load.ids)
+
+    def has_features(self, layer: str) -> bool:
+        return f"features.{layer}" in self._load.bundles
 
     @property
     def load(self) -> str:
         return self._load.id
 
     @property
-    def manifest(self) -> Manifest:
+    def manifest(self) -> LoadedManifest:
         return self._load.manifest
 
     @property
@@ -74,9 +116,8 @@ class DatabaseStore:
     def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
         query = "MATCH (n:GraphDSM) WHERE n.name IN $names AND n._load = $load RETURN collect(properties(n))"
         with self._checked() as load:
-            found = {
-                row["_id"]: row for (rows,) in self._read_by_name(query, ids, "nodes", load=load.id) for row in rows
-            }
+            rows = chain.from_iterable(rows for (rows,) in self._read_by_name(query, ids, "nodes", load=load.id))
+            found = {int(load.ids[row["_id"]]): row for row in rows}
         return {
             id: {key: _plain(value) for key, value in found[id].items() if key not in _identity(load.nodes, id)}
             for id in (sorted(found) if ids is None else ids.tolist())
@@ -99,15 +140,18 @@ class DatabaseStore:
                 if set(loads) - {load.id}:
                     raise self._replaced()
                 lengths = np.array(list(map(len, columns[0])), int)
-                parts.append(Edges.of(np.repeat(sources, lengths), *(list(chain.from_iterable(x)) for x in columns)))
-        edges = Edges.concatenate(parts)
+                targets, weights, ranks = (list(chain.from_iterable(x)) for x in columns)
+                ends = (load.ids[np.array(x, int)] for x in (np.repeat(sources, lengths), targets))
+                parts.append(Edges.of(*ends, weights, ranks))
+        edges = _placed_by_weight(Edges.concatenate(parts), self.manifest.layers[layer].max_rank(None))
+        edges = edges if max_rank is None else edges[edges.rank <= deepest]
         # Words of several languages may share a name.
         return edges if ids is None else edges[np.isin(edges.source, ids)]
 
     def tables(self, layer: str, ids: np.ndarray | None = None) -> tuple[np.ndarray, Bundle]:
         with self._checked() as load:
             tables = dict(load.bundles[f"features.{layer}"])
-            known = tables.pop("ids").whole
+            known = load.ids[tables.pop("ids").whole]
             rows = np.arange(len(known)) if ids is None else np.flatnonzero(np.isin(known, ids))
             if len(rows) == len(known):
                 return known, {key: table.whole for key, table in tables.items()}
@@ -122,7 +166,8 @@ class DatabaseStore:
             return read()
         while True:
             record, load = self._published(), self._latest
-            if record.load != load.id:
+            self._check_lineage(record.lineage)
+            if (record.load, record.record["contents"]) != (load.id, load.contents):
                 load = self._latest = _Load(self.db, record)
             load.update(record)
             self._thread.load = load
@@ -153,8 +198,15 @@ class DatabaseStore:
         """A read outside ``consistent`` cannot be repeated, since its caller holds ids of the old load."""
         load = self._load
         yield load
-        if not getattr(self._thread, "load", None) and published_load(self.db) != load.id:
+        if not self._fixed and not getattr(self._thread, "load", None) and published_load(self.db) != load.id:
             raise self._replaced()
+
+    def _check_lineage(self, lineage: str) -> None:
+        if lineage != self._lineage:
+            raise DatabaseError(
+                f"Neo4j at {self.db.uri} now serves another database than the one that was opened. "
+                "Go back to that with `graphdsm db start NET`, or open the address again."
+            )
 
     def _replaced(self) -> DatabaseError:
         return DatabaseError(f"The network at {self.db.uri} was replaced while it was being read. Open it again.")
@@ -168,6 +220,34 @@ class DatabaseStore:
             each = pool.map if len(batches) > 1 else map
             records = each(lambda batch: self.db.read(query, names=batch, **parameters)[0], batches)
             yield from progress(records, f"Reading {what}", len(batches))
+
+
+def _reopen(uri: str, username: str, password: str | None, database: str | None, lineage: str) -> DatabaseStore:
+    found = Login.find(uri)
+    login = replace(found, username=username, password=password or found.password, database=database)
+    store = DatabaseStore(Database(login))
+    store._check_lineage(lineage)
+    return store
+
+
+def _placed_by_weight(edges: Edges, last_rank: int) -> Edges:
+    """Put each edge that came with rank 0, for none, before the first that weighs less.
+
+    Those behind it move down a rank, but not past the last stored one, so that no edge leaves the layer.
+    """
+    unranked = np.unique(edges.source[edges.rank == 0])
+    if not len(unranked):
+        return edges
+    order, ranks = np.arange(len(edges)), edges.rank.copy()
+    for start, stop in zip(*(np.searchsorted(edges.source, unranked, side) for side in ("left", "right"))):
+        places = [place for place in range(start, stop) if ranks[place]]
+        for added in sorted(range(start, stop - len(places)), key=lambda place: -edges.weight[place]):
+            at = next((i for i, place in enumerate(places) if edges.weight[place] < edges.weight[added]), len(places))
+            ranks[added] = min(ranks[places[at - 1]] + 1 if at else 1, last_rank)
+            ranks[places[at:]] += ranks[places[at:]] < last_rank
+            places.insert(at, added)
+        order[start:stop] = places
+    return Edges(edges.source, edges.target, edges.weight, ranks)[order]
 
 
 def _identity(nodes: Nodes, id: int) -> tuple[str, ...]:

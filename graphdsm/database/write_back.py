@@ -8,27 +8,26 @@ from typing import Any
 
 import networkx as nx
 
-from graphdsm._runtime.progress import progress
+from graphdsm.database.bolt import element_ids, write_rows
 from graphdsm.database.from_networkx import directed_edges, edge_attributes, identity, layer_of, node_attributes
-from graphdsm.database.schema import EDGE_KEYS, LABELS, NODE_KEYS
+from graphdsm.database.schema import EDGE_KEYS, NODE_KEYS, label
 from graphdsm.database.store import DatabaseStore
 from graphdsm.database.values import properties_of
 from graphdsm.errors import InputError
-
-ROWS_A_WRITE = 5000
 
 
 def set_node_properties(store: DatabaseStore, properties: Mapping[int, Mapping[str, Any]]) -> int:
     """Set properties by node id, where None removes one. Returns how many of the nodes were found."""
     if taken := {key for own in properties.values() for key in own} & {*NODE_KEYS}:
         raise InputError(f"The property {min(taken)!r} identifies a node and cannot be set. Choose another name.")
+    names, stored = store.nodes.names, store.stored_ids().tolist()
     rows = [
-        {"name": store.nodes.names[id], "id": int(id), "set": dict.fromkeys(map(str, own)) | properties_of(own)}
+        {"name": names[id], "id": stored[id], "set": dict.fromkeys(map(str, own)) | properties_of(own)}
         for id, own in properties.items()
         if own
     ]
     query = "MATCH (n:GraphDSM {name: row.name}) WHERE n._id = row.id AND n._load = $load SET n += row.set"
-    return _write(store, query, rows)
+    return write_rows(store.db, query, rows, load=store.load)
 
 
 def add_graph(store: DatabaseStore, graph: nx.Graph) -> None:
@@ -46,15 +45,15 @@ def add_graph(store: DatabaseStore, graph: nx.Graph) -> None:
                 own = {key: value for key, value in edge_attributes(data, layer).items() if key not in EDGE_KEYS}
                 annotated[layer].append(row | {"set": own})
         else:
-            # As in a networkx graph, an edge added to a layer is a first neighbour unless it says otherwise.
-            start = {"rank": 1, "weight": 1.0} if layer in store.manifest.layers else {}
+            # An edge added to a layer takes its place by its weight. With none, it is a first neighbour.
+            start = {"rank": 1, "weight": 1.0} if layer in store.manifest.layers and "weight" not in data else {}
             added[layer].append(row | {"start": start, "set": edge_attributes(data, layer)})
     ends = "MATCH (a) WHERE elementId(a) = row.a MATCH (b) WHERE elementId(b) = row.b "
     for layer, rows in annotated.items():
-        _write(store, ends + f"MATCH (a)-[r:`{layer.upper()}`]->(b) SET r += row.set", rows)
+        write_rows(store.db, ends + f"MATCH (a)-[r:`{layer.upper()}`]->(b) SET r += row.set", rows)
     for layer, rows in added.items():
         merge = f"MERGE (a)-[r:`{layer.upper()}`]->(b) ON CREATE SET r = row.start SET r += row.set"
-        _write(store, ends + merge, rows)
+        write_rows(store.db, ends + merge, rows)
 
 
 def _add_nodes(store: DatabaseStore, graph: nx.Graph) -> dict[Any, str]:
@@ -69,19 +68,12 @@ def _add_nodes(store: DatabaseStore, graph: nx.Graph) -> dict[Any, str]:
             changed[id] = {name: value for name, value in own.items() if built.get(name) != value}
         else:  # The user's own node, which no load or drop will touch.
             query = (
-                f"OPTIONAL MATCH (old:{LABELS[node.kind]} {{name: $name}}) WHERE NOT old:GraphDSM "
+                f"OPTIONAL MATCH (old:`{label(node.kind)}` {{name: $name}}) WHERE NOT old:GraphDSM "
                 f"WITH collect(old)[0] AS old CALL (old) {{ WITH old WHERE old IS NULL "
-                f"CREATE (new:{LABELS[node.kind]} {{name: $name}}) RETURN collect(new)[0] AS new }} "
+                f"CREATE (new:`{label(node.kind)}` {{name: $name}}) RETURN collect(new)[0] AS new }} "
                 "WITH coalesce(old, new) AS n SET n += $set RETURN elementId(n)"
             )
             keys[key] = store.db.write(query, name=node.name, set=node_attributes(node, graph.nodes[key]))[0][0]
     set_node_properties(store, changed)
-    query = "MATCH (n:GraphDSM {_load: $load}) RETURN collect(n._id), collect(elementId(n))"
-    elements = dict(zip(*store.db.write(query, load=store.load)[0]))
-    return keys | {key: elements[id] for key, id in zip(graph, ids) if id in elements}
-
-
-def _write(store: DatabaseStore, clause: str, rows: list[dict[str, Any]]) -> int:
-    query = f"UNWIND $rows AS row {clause} RETURN count(*)"
-    starts = progress(range(0, len(rows), ROWS_A_WRITE), "Writing attributes")
-    return sum(store.db.write(query, rows=rows[i : i + ROWS_A_WRITE], load=store.load)[0][0] for i in starts)
+    elements, stored = element_ids(store.db, store.load), store.stored_ids().tolist()
+    return keys | {key: elements[stored[id]] for key, id in zip(graph, ids) if id >= 0 and stored[id] in elements}

@@ -10,10 +10,13 @@ from click.testing import CliRunner
 import graphdsm
 from graphdsm.cli import main
 from graphdsm.core.nodes import Node
-from graphdsm.database.connection import Database, Login
+from graphdsm.database.connection import Database
+from graphdsm.database.login import Login
 from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine
 from tests.server import empty, running_server
+
+pytest.register_assert_rewrite("tests.database.curator")
 
 CURRENT = {
     "jars": Path(__file__).with_name("current-jars.txt"),

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 import graphdsm
-from graphdsm.database import loading, run_query, start
-from graphdsm.database.connection import Login
+from graphdsm.database import publishing, run_query, start
+from graphdsm.database.login import Login
 from graphdsm.database.server.process import Server
 from tests.database.common import count, edge_set, wait_for
 
@@ -50,7 +50,7 @@ def test_a_server_that_fills_its_disk_or_dies_during_a_load(local_home, local_db
 
 
 def test_eight_readers_see_one_network_or_the_other(db, random_network, monkeypatch):
-    monkeypatch.setattr(loading, "GRACE", 0.5)
+    monkeypatch.setattr(publishing, "GRACE", 0.5)
     networks = [random_network(1, words=300), random_network(2, words=200)]
     graphdsm.to_neo4j(networks[0])
     shared, done = graphdsm.open(db.uri), threading.Event()

@@ -1,7 +1,8 @@
 import pytest
 
 import graphdsm
-from graphdsm.database import bolt, drop, loading, run_query, write_properties
+from graphdsm.database import bolt, drop, run_query, write_properties
+from graphdsm.database.lock import WriterLock
 from tests.database.common import count, edge_set, on_both_servers
 
 OWN = "MATCH (a:Word {mine: true})-[r]->(b) RETURN a, r, b"
@@ -59,45 +60,6 @@ def test_part_of_a_network_keeps_exact_scores(db, net, tmp_path):
             loaded.neighbors("dog", "visual")
 
 
-@on_both_servers
-def test_additions_are_lost_only_by_force(db, random_network):
-    net = random_network(1)
-    graphdsm.to_neo4j(net)
-    additions = {
-        "MATCH (w)-[r]->() SET r.sure = 1": "property 'sure' (5 edges)",
-        "CREATE (:Note)-[:ABOUT]->(w)": "'ABOUT' (1 edge)",
-        "CREATE (w)-[:SEE]->(:Note)": "'SEE' (1 edge)",
-        "CREATE (w)-[:LIKES]->(w)": "'LIKES'",
-        "CREATE (w)-[:GLOVE {rank: 1, weight: 1.0, modality: 'text'}]->(w)": "'GLOVE' (1 edge)",
-        "SET w.checked = true": "property 'checked' (1 node)",
-        "SET w:Animal": "label 'Animal'",
-    }
-    for addition in additions:
-        db.write(f"MATCH (w:Word {{name: 'w1'}}) {addition}")
-    before = db.last_write()
-    for action in (lambda: graphdsm.to_neo4j(net, replace=True), drop):
-        with pytest.raises(graphdsm.DatabaseError, match="--force") as refusal:
-            action()
-        assert [named for named in additions.values() if named not in str(refusal.value)] == []
-    assert db.last_write() == before
-    assert drop(force=True)
-    assert count(db) == count(db, "(x:Note)") == 2
-
-
-def test_an_addition_made_during_the_load_is_not_lost(db, random_network, monkeypatch):
-    graphdsm.to_neo4j(random_network(1))
-    before = count(db)
-
-    def write_then_annotate(*arguments):
-        bolt.write_graph(*arguments)
-        db.write("MATCH (w:Word {name: 'w1'}) SET w.late = 1")
-
-    monkeypatch.setattr(loading, "write_graph", write_then_annotate)
-    with pytest.raises(graphdsm.DatabaseError, match="'late'"):
-        graphdsm.to_neo4j(random_network(2), replace=True)
-    assert count(db) == before
-
-
 def test_a_load_that_breaks_a_users_constraint_leaves_the_old_network(db, random_network):
     old = random_network(1)
     drop()
@@ -115,7 +77,7 @@ def test_a_load_that_breaks_a_users_constraint_leaves_the_old_network(db, random
 
 @on_both_servers
 def test_a_second_writer_is_told(db, random_network):
-    with loading.sole_writer(db), pytest.raises(graphdsm.DatabaseError, match="Another graphdsm"):
+    with WriterLock(db), pytest.raises(graphdsm.DatabaseError, match="Another graphdsm"):
         graphdsm.to_neo4j(random_network(1))
     graphdsm.to_neo4j(random_network(1))
     assert len(run_query("neighbors", word="w1", n=5)) == 5

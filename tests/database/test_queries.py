@@ -14,6 +14,7 @@ from tests.database.common import on_both_servers
 
 QUERIES = shipped_queries()
 PAPER_2 = ("documents", "pictures", "translations")
+OVER_VECTORS = {"cosine", "nearest"}
 
 
 def words(rows):
@@ -37,7 +38,7 @@ def test_a_file_is_titled_and_declares_its_parameters(query):
     assert not re.search(r"\$\w|[&#;]", re.sub("//.*", "", query.inlined({})))
 
 
-@pytest.mark.parametrize("name", sorted(QUERIES, key=lambda name: name in PAPER_2))
+@pytest.mark.parametrize("name", sorted(QUERIES.keys() - OVER_VECTORS, key=lambda name: (name in PAPER_2, name)))
 @on_both_servers
 def test_a_file_answers_from_an_index_with_no_notice(name, holding, net, aligned):
     network, query = aligned if name in PAPER_2 else net, QUERIES[name]

@@ -113,6 +113,6 @@ def test_an_open_network_follows_a_replacement(db, random_network):
 
 def test_a_newer_format_is_named(holding, net):
     db = holding(net)
-    db.write("MATCH (n:GraphDSMNetwork) SET n.version = 2")
-    with pytest.raises(graphdsm.DatabaseError, match="version 2"):
+    db.write("MATCH (n:GraphDSMNetwork) SET n.version = 3")
+    with pytest.raises(graphdsm.DatabaseError, match="version 3"):
         graphdsm.open(db.uri)

@@ -7,11 +7,11 @@ import json
 import os
 import re
 import secrets
-import socket
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,8 @@ from filelock import FileLock, Timeout
 
 from graphdsm._runtime.paths import data_folder
 from graphdsm.database.server.jars import PINNED, fetch_jars, find_java
+from graphdsm.database.server.ports import free_ports
+from graphdsm.database.server.settings import memory_share, server_settings
 from graphdsm.errors import DatabaseError
 
 USUAL_PORTS = (7687, 7474)
@@ -35,6 +37,16 @@ _JAVA_FLAGS = (
     "-Dlog4j2.disable.jmx=true",
     "-Dfile.encoding=UTF-8",
 )
+
+# On Windows, terminating a process kills it. Java shuts down in good order only for a Ctrl+C in its own console.
+_PRESS_CTRL_C = """
+import ctypes, sys
+windows = ctypes.windll.kernel32
+windows.FreeConsole()
+if windows.AttachConsole(int(sys.argv[1])):
+    windows.SetConsoleCtrlHandler(None, True)
+    windows.GenerateConsoleCtrlEvent(0, 0)
+"""
 
 
 @dataclass(frozen=True)
@@ -92,6 +104,12 @@ class Server:
     def data(self, name: str) -> Path:
         return self.folder / "networks" / name
 
+    def log_position(self, data: str) -> tuple[str, int]:
+        """Where a database's transaction log ends. Any write moves it, and stopping the server does not."""
+        files = (self.data(data) / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+        last = max(files, key=lambda file: int(file.suffix[1:]))
+        return last.name, last.stat().st_size
+
     def last_run(self) -> Run | None:
         try:
             return Run(**json.loads((self.folder / "run.json").read_text()))
@@ -103,7 +121,7 @@ class Server:
 
     def ready(self) -> bool:
         """Whether the latest start has got as far as answering."""
-        return self.log.exists() and b" Started." in self.log.read_bytes()
+        return _has_started(self.log)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -127,18 +145,18 @@ class Server:
         self._set_password(self.data(data))
         last = self.last_run()
         try:
-            return self._launch(data, _free_ports((last.bolt, last.http) if last else USUAL_PORTS))
+            return self._launch(data, free_ports((last.bolt, last.http) if last else USUAL_PORTS))
         except DatabaseError:
             if "already in use" not in self.log.read_text(errors="replace"):
                 raise
-            return self._launch(data, _free_ports((0, 0)))  # Another program took a port while Java was starting.
+            return self._launch(data, free_ports((0, 0)))  # Another program took a port while Java was starting.
 
     def stop(self) -> bool:
         """Stop the server, and say whether it was running."""
         if not (process := self._process()):
             return False
         with suppress(psutil.NoSuchProcess):
-            process.terminate()
+            _ask_to_stop(process)
             deadline = time.monotonic() + 120
             while process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
@@ -148,77 +166,66 @@ class Server:
                 process.wait()
         return True
 
+    @contextmanager
+    def in_private(self, data: str) -> Iterator[Run]:
+        """Run the server on a data folder for one block, on a port that nobody else knows."""
+        self._set_password(self.data(data))
+        (bolt,), log = free_ports([0]), self.log.with_name("private.log")
+        self.configure(data, bolt)
+        with self.java(self._arguments, log) as process:
+            _await_start(process, log)
+            yield Run(process.pid, bolt, 0, data)
+            process.communicate(b"stop\n")
+
     def java(self, arguments: list[str], log: Path, detached: bool = False) -> subprocess.Popen[bytes]:
-        """Start Java on Neo4j's jars and this folder's settings, whatever other Neo4j the user has installed."""
-        java = find_java(self.release.java)
+        """Start Java on Neo4j's jars and this folder's settings, whatever other Neo4j the user has installed.
+
+        Unless it is ``detached``, it ends when its standard input is closed, as when this process is killed.
+        """
+        java = [find_java(self.release.java)]
+        if not detached:
+            java = [sys.executable, "-I", str(Path(__file__).with_name("tether.py")), *java]
         class_path = os.pathsep.join([str(self.site.parent), str(self.jars / "*")])
         environment = {key: value for key, value in os.environ.items() if not key.startswith("NEO4J_")}
         environment |= {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")}
         log.parent.mkdir(exist_ok=True)
         with log.open("wb") as output:
             return subprocess.Popen(
-                [java, *_JAVA_FLAGS, f"-Xmx{_memory_share(4096)}m", "-Xms256m", "-cp", class_path, *arguments],
-                stdin=subprocess.DEVNULL,
+                [*java, *_JAVA_FLAGS, f"-Xmx{memory_share(4096)}m", "-Xms256m", "-cp", class_path, *arguments],
+                stdin=subprocess.DEVNULL if detached else subprocess.PIPE,
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 cwd=self.folder,
                 env=environment,
                 start_new_session=detached,
+                # On Windows: a hidden console of its own, so that closing the user's does not end it.
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) if detached else 0,
             )
 
-    def configure(self, data: str, bolt: int = 0, http: int = 0) -> None:
-        """Write neo4j.conf: loopback only, no telemetry, and a Browser that may talk to nothing but this server."""
-        site = f"http://127.0.0.1:{http}"
-        settings = {
-            "server.directories.data": f"networks/{data}",
-            "server.default_listen_address": "127.0.0.1",
-            "server.default_advertised_address": "127.0.0.1",
-            "server.bolt.listen_address": f"127.0.0.1:{bolt}",
-            "server.bolt.advertised_address": f"127.0.0.1:{bolt}",
-            "server.http.listen_address": f"127.0.0.1:{http}",
-            "server.http.advertised_address": f"127.0.0.1:{http}",
-            "server.https.enabled": "false",
-            "server.memory.pagecache.size": f"{_memory_share(8192)}m",  # A limit: pages are taken as they are used.
-            "db.tx_log.preallocate": "false",
-            "db.tx_log.rotation.retention_policy": "keep_none",
-            "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
-            "dbms.usage_report.enabled": "false",
-            "client.allow_telemetry": "false",
-            "server.bolt.telemetry.enabled": "false",
-            "browser.remote_content_hostname_whitelist": "localhost,127.0.0.1",
-            "dbms.security.http_static_content_security_policy_header": (
-                "default-src 'self'; script-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; "
-                "font-src 'self' data:; base-uri 'none'; object-src 'none'; frame-ancestors 'none'; "
-                f"connect-src 'self' ws://127.0.0.1:{bolt} http://127.0.0.1:{bolt} {site}"
-            ),
-            "browser.post_connect_cmd": (
-                f"config autoComplete: false; style {site}/browser/graphdsm.grass; clear; "
-                f"play {site}/browser/guide.html"
-            ),
-            **self.release.settings,
-        }
+    def configure(self, data: str, bolt: int = 0, http: int | None = None) -> None:
+        """Write neo4j.conf."""
+        settings = server_settings(data, bolt, http) | self.release.settings
         for name in ("conf", "web"):
             (self.folder / name).mkdir(exist_ok=True)
         (self.folder / "conf" / "neo4j.conf").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
 
     def _launch(self, data: str, ports: list[int]) -> Run:
         self.configure(data, *ports)
-        folders = [self._signature, f"--config-dir={self.folder / 'conf'}"]
-        process = self.java([self.release.main, *folders, "--console-mode"], self.log, detached=True)
+        process = self.java(self._arguments, self.log, detached=True)
         try:
             run = Run(process.pid, ports[0], ports[1], data)
             write_private(self.folder / "run.json", json.dumps(asdict(run)))
-            deadline = time.monotonic() + START_TIMEOUT
-            while not self.ready():
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise DatabaseError(f"Neo4j did not start: {last_complaint(self.log)} See {self.log}.")
-                time.sleep(0.05)
+            _await_start(process, self.log)
         except BaseException:
             process.kill()
             process.wait()
             raise
         process.returncode = 0  # The server outlives this object on purpose, so Python must not warn of it.
         return run
+
+    @property
+    def _arguments(self) -> list[str]:
+        return [self.release.main, self._signature, f"--config-dir={self.folder / 'conf'}", "--console-mode"]
 
     @property
     def _signature(self) -> str:
@@ -259,25 +266,21 @@ def write_private(path: Path, text: str) -> None:
     draft.replace(path)
 
 
-def _memory_share(most: int) -> int:
-    """A quarter of the machine's memory, or of its container's, in megabytes, up to a limit."""
-    total = psutil.virtual_memory().total
-    with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(most, total // 4 // 2**20)
+def _has_started(log: Path) -> bool:
+    return log.exists() and b" Started." in log.read_bytes()
 
 
-def _free_ports(wanted: tuple[int, int]) -> list[int]:
-    with ExitStack() as held:
-        ports = []
-        for port in wanted:
-            listener = held.enter_context(_listen(port))
-            ports.append(listener.getsockname()[1])
-        return ports
+def _await_start(process: subprocess.Popen[bytes], log: Path) -> None:
+    deadline = time.monotonic() + START_TIMEOUT
+    while not _has_started(log):
+        if process.poll() is not None or time.monotonic() > deadline:
+            raise DatabaseError(f"Neo4j did not start: {last_complaint(log)} See {log}.")
+        time.sleep(0.05)
 
 
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server(("127.0.0.1", port))
-    except OSError:
-        return socket.create_server(("127.0.0.1", 0))
+def _ask_to_stop(process: psutil.Process) -> None:
+    if sys.platform == "win32":
+        subprocess.run([sys.executable, "-I", "-c", _PRESS_CTRL_C, str(process.pid)], check=False)
+    else:
+        process.terminate()
+        process.resume()  # A frozen process would never see the signal.
