@@ -1,8 +1,6 @@
 """What users stored opens whole. The fixtures are never made again: every release must give these answers."""
 
-import base64
 import json
-import lzma
 from pathlib import Path
 
 import pytest
@@ -11,6 +9,7 @@ import graphdsm
 from graphdsm.database import drop, run_query
 from graphdsm.database.connection import Database
 from tests.captioning.drawings import draw
+from tests.database.common import restore
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -37,21 +36,9 @@ def test_a_network_folder_of_version_1(tmp_path):
 
 
 def test_a_neo4j_graph_of_version_1(neo4j_uri, neo4j_login, tmp_path):
-    """The fixture is all that a load of the folder left in a database. Plain Cypher puts it back."""
-    graph, ids = json.loads(lzma.decompress((FORMATS / "neo4j-1.json.xz").read_bytes())), []
+    """The fixture is all that a load of the folder left in a database."""
     with Database(neo4j_login) as db:
-        for statement in graph["indexes"]:
-            db.write(statement.replace(" FOR ", " IF NOT EXISTS FOR "))
-        for node in graph["nodes"]:
-            own = {key: base64.b64decode(x) if key == "bytes" else x for key, x in node["properties"].items()}
-            ids += db.write(f"CREATE (n:{':'.join(node['labels'])} $own) RETURN elementId(n)", own=own)[0]
-        for kind in {edge["type"] for edge in graph["edges"]}:
-            db.write(
-                "UNWIND $edges AS edge MATCH (a) WHERE elementId(a) = $ids[edge.source] "
-                f"MATCH (b) WHERE elementId(b) = $ids[edge.target] CREATE (a)-[r:{kind}]->(b) SET r = edge.properties",
-                edges=[edge for edge in graph["edges"] if edge["type"] == kind],
-                ids=ids,
-            )
+        restore(db, 1)
         with graphdsm.open(neo4j_uri) as net:
             check_version_1(net, tmp_path / "copy")
         assert [row["word"] for row in run_query("neighbors", word="xa", layer="latent", n=3)] == ["xd", "xb", "xc"]

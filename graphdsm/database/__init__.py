@@ -2,13 +2,6 @@
 
 ``uri`` is always optional: it defaults to NEO4J_URI, then to the running local server. Where ``connection`` is taken,
 ``username``, ``password`` and ``database`` override NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE.
-
-The examples take these for granted::
-
-    import graphdsm
-    from graphdsm import database
-
-    net = graphdsm.build(vectors={"glove": (["dog", "cat", "car"], [[3, 4], [4, 3], [0, 1]])})
 """
 
 from graphdsm.database.reading import browser_files, open_database, open_network, query_text, run_query

@@ -34,7 +34,7 @@ def choose_folder(server: Server, source: str | None, payload: Payload) -> tuple
     def candidates() -> Iterator[str]:
         yield from (name for name, receipt in receipts.items() if receipt["source"] == source)
         yield from (name for name, receipt in free.items() if receipt["build"] == manifest.build)
-        yield from (name for name, x in free.items() if payload.identity and x.get("identity") == payload.identity)
+        yield from (name for name, x in free.items() if manifest.identity and x.get("identity") == manifest.identity)
         for name in free if source is None else ():
             if (table := _read(server.data(name) / _VOCABULARY)) and same_vocabulary(Nodes(**table), payload.nodes):
                 yield name
@@ -49,7 +49,7 @@ def choose_folder(server: Server, source: str | None, payload: Payload) -> tuple
 
 def sign(server: Server, data: str, source: str, payload: Payload) -> None:
     """Record which network a data folder holds."""
-    receipt = {"source": source, "build": payload.manifest.build, "identity": payload.identity}
+    receipt = {"source": source, "build": payload.manifest.build, "identity": payload.manifest.identity}
     if _read(server.data(data) / _RECEIPT) != receipt:
         vocabulary = replace(payload.nodes, columns={}).to_bundle()["table"]
         write_private(server.data(data) / _VOCABULARY, json.dumps(vocabulary))

@@ -76,6 +76,8 @@ def node_attributes(node: Node, data: Mapping[Any, Any]) -> dict[str, Any]:
     ours = {"name": node.name, "_id": None, "_load": None} | ({"lang": node.lang} if node.lang else {})
     if found.get("kind") == node.kind:
         del found["kind"]
+    if isinstance(found.get("forms"), str):  # A graph has them as one string, which its file formats can hold.
+        found["forms"] = found["forms"].split(", ")
     return _set_aside(found, ours)
 
 

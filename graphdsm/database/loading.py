@@ -63,7 +63,7 @@ def load_payload(db: Database, payload: Payload, permission: Permission) -> list
         try:
             write_graph(db, new.load, payload)
             contents = complete(db, new.load, payload)
-            edits = baseline and edits_to_carry(db, baseline, payload, permission)
+            edits = edits_to_carry(db, baseline, payload, permission) if baseline else None
             lock.renew()
             if published_load(db) != (old and old.load):
                 raise DatabaseError(f"Another graphdsm has changed the network at {db.uri} meanwhile. Try again.")

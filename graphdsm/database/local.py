@@ -147,10 +147,10 @@ def _read_legacy(db: Database, payload: Payload, permission: Permission) -> _Leg
 
 
 def _finish_import(db: Database, new: Baseline, legacy: _Legacy | None) -> list[str]:
-    copies = legacy.own.write(db) if legacy else {}
+    old, edits, copies = (legacy.network, legacy.edits, legacy.own.write(db)) if legacy else (None, None, {})
     bulk_import.write_other_properties(db, new.load, new.payload)
     contents = complete(db, new.load, new.payload)
-    carried = publish(db, new, contents, legacy and legacy.network, legacy and legacy.edits, copies)
+    carried = publish(db, new, contents, old, edits, copies)
     if legacy and (behind := legacy.last_transaction - _last_transaction(db)) > 0:
         # A program that is still connected would wait for ever for the last transaction that it saw.
         tick = "MATCH (network:GraphDSMNetwork) SET network.tick = CASE WHEN i < $n THEN i END"

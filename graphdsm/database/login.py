@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from graphdsm.database.server.process import Run, Server
@@ -47,7 +48,8 @@ class Login:
             login = replace(cls.local(server, run), uri=uri)
             if named and cls(named).local_port != port:
                 found = {}  # The variables belong to another server.
-        return replace(login, **found | given)
+        credentials: dict[str, Any] = found | given
+        return replace(login, **credentials)
 
     def without_known_password(self) -> Login:
         """This login, less a password that ``find`` would come upon anyway."""

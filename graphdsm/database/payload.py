@@ -45,10 +45,6 @@ class Payload:
                 )
 
     @property
-    def identity(self) -> str:
-        return getattr(self.manifest, "identity", "")
-
-    @property
     def edge_count(self) -> int:
         return sum(map(len, self.edges.values()))
 

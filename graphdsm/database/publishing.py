@@ -55,7 +55,7 @@ def publish(
         if kept := len(new.ledger.kept_nodes):
             carried.append(f"what the new build lacks but you have edited ({counted(kept, 'node')})")
     else:
-        moves = plain_moves(db, beside and beside.load, new)
+        moves = plain_moves(db, beside.load if beside else None, new)
     record = {
         "version": VERSION,
         "load": new.load,
@@ -63,7 +63,7 @@ def publish(
         "build": new.payload.manifest.build,
         "manifest": new.payload.manifest.dumps(),
         "contents": _with_ledger(db, new.load, contents, new.ledger),
-        "previous": beside and beside.dumps(),
+        "previous": beside.dumps() if beside else None,
         "discarding": True if beside and not edits else None,
         "settling": True,
         "node_keys": None,  # These two were version 1's.
@@ -76,7 +76,7 @@ def publish(
         db.write("UNWIND $names AS name CALL db.resampleIndex(name)", names=list(indexes(set(new.payload.nodes.kinds))))
     if beside:
         time.sleep(GRACE)
-    if network := settle(db, old=edits and edits.baseline, new=new):
+    if network := settle(db, old=edits.baseline if edits else None, new=new):
         refresh_vectors(db, network)
     return carried
 

@@ -32,9 +32,10 @@ def open_database(uri: str | None = None, **connection: str) -> DatabaseStore:
         InputError: ``uri`` is not a Neo4j URI.
 
     Examples:
-        >>> store = database.open_database(database.start(net).uri)
-        >>> store.nodes.names
-        ['car', 'cat', 'dog']
+        >>> loaded = graphdsm.to_neo4j(graphdsm.demo.toy())
+        >>> store = graphdsm.database.open_database()
+        >>> len(store.nodes)
+        8
         >>> store.close()
     """
     return DatabaseStore(Database(Login.find(uri, **connection)))
@@ -54,8 +55,8 @@ def open_network(net: BaseNetwork | Location) -> BaseNetwork:
         DatabaseError: The server cannot be reached, or holds none.
 
     Examples:
-        >>> database.open_network(net).layers
-        ['glove']
+        >>> graphdsm.database.open_network(graphdsm.demo.toy()).layers
+        ['text', 'visual', 'fused']
     """
     if isinstance(net, BaseNetwork):
         return net
@@ -79,9 +80,9 @@ def run_query(name: str, where: BaseNetwork | str | None = None, /, **parameters
         DatabaseError: The server cannot be reached, or holds no network.
 
     Examples:
-        >>> served = database.start(net)
-        >>> [row["word"] for row in database.run_query("neighbors", word="dog", n=2)]
-        ['cat', 'car']
+        >>> loaded = graphdsm.to_neo4j(graphdsm.demo.toy())
+        >>> [row["word"] for row in graphdsm.database.run_query("neighbors", word="dog", n=2)]
+        ['cat', 'wolf']
     """
     query = queries.find_query(name, parameters)
     if isinstance(where, BaseNetwork) and isinstance(where.store, DatabaseStore):
@@ -105,7 +106,7 @@ def query_text(name: str, uri: str | None = None, /, **parameters: Any) -> str:
         InputError: There is no such query or parameter.
 
     Examples:
-        >>> print(database.query_text("rank_zone", word="o'clock").splitlines()[2])
+        >>> print(graphdsm.database.query_text("rank_zone", word="o'clock").splitlines()[2])
         MATCH (w:Word {name: 'o\\'clock'})
     """
     query = queries.find_query(name, parameters)
@@ -129,7 +130,7 @@ def browser_files(net: BaseNetwork | Location, folder: Location = ".", force: bo
         GraphDSMError: A file exists already, or cannot be written.
 
     Examples:
-        >>> [path.name for path in database.browser_files(net, "for-browser")]
+        >>> [path.name for path in graphdsm.database.browser_files(graphdsm.demo.toy())]
         ['graphdsm.grass', 'graphdsm-favorites.zip']
     """
     return browser.write_browser_files(open_network(net).store, Path(folder).expanduser(), force)

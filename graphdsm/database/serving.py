@@ -67,7 +67,7 @@ def start(
         InputError: There is no such layer, query or parameter.
 
     Examples:
-        >>> served = database.start(net)
+        >>> served = graphdsm.database.start(graphdsm.demo.toy())
         >>> with graphdsm.open(served.uri) as loaded:
         ...     loaded.neighbors("dog", n=1)[0].word
         'cat'
@@ -105,9 +105,8 @@ def stop() -> bool:
         DatabaseError: Another process is starting or stopping it.
 
     Examples:
-        >>> served = database.start(net)
-        >>> database.stop(), database.stop()
-        (True, False)
+        >>> graphdsm.database.stop()  # None is running.
+        False
     """
     with (server := Server()).locked():
         return server.stop()
@@ -121,8 +120,8 @@ def status() -> dict[str, Any]:
         ``uri``, ``browser`` and ``data``, the data folder, are None if it is stopped.
 
     Examples:
-        >>> database.start(net).uri == database.status()["uri"]
-        True
+        >>> graphdsm.database.status()["state"]
+        'stopped'
     """
     server = Server()
     if not (run := server.running()):
@@ -142,8 +141,8 @@ def environment() -> dict[str, str]:
         DatabaseError: The local server is not running.
 
     Examples:
-        >>> served = database.start(net)
-        >>> list(database.environment())
+        >>> served = graphdsm.database.start(graphdsm.demo.toy())
+        >>> list(graphdsm.database.environment())
         ['NEO4J_URI', 'NEO4J_USERNAME', 'NEO4J_PASSWORD', 'NEO4J_DATABASE']
     """
     if run := (server := Server()).running():

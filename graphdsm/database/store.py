@@ -141,8 +141,8 @@ class DatabaseStore:
                     raise self._replaced()
                 lengths = np.array(list(map(len, columns[0])), int)
                 targets, weights, ranks = (list(chain.from_iterable(x)) for x in columns)
-                ends = (load.ids[np.array(x, int)] for x in (np.repeat(sources, lengths), targets))
-                parts.append(Edges.of(*ends, weights, ranks))
+                starts, ends = (load.ids[np.array(x, int)] for x in (np.repeat(sources, lengths), targets))
+                parts.append(Edges.of(starts, ends, weights, ranks))
         edges = _placed_by_weight(Edges.concatenate(parts), self.manifest.layers[layer].max_rank(None))
         edges = edges if max_rank is None else edges[edges.rank <= deepest]
         # Words of several languages may share a name.

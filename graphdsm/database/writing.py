@@ -61,11 +61,11 @@ def to_neo4j(
         InputError: The source is empty, or has a name that Neo4j cannot index.
 
     Examples:
-        >>> served = database.start(net)
+        >>> loaded = graphdsm.to_neo4j(net := graphdsm.demo.toy())
         >>> graph = net.graph()
         >>> graph.nodes["dog"]["checked"] = True
         >>> list(graphdsm.to_neo4j(graph).layers)
-        ['glove']
+        ['text', 'visual', 'fused']
         >>> graphdsm.to_neo4j(net, replace=True, n=1).carried
         ("the property 'checked' (1 node)",)
     """
@@ -104,8 +104,8 @@ def write_properties(
         InputError: The property is one that identifies a node.
 
     Examples:
-        >>> served = database.start(net)
-        >>> database.write_properties(net, {"animate": {"dog": True, "car": False}})
+        >>> loaded = graphdsm.to_neo4j(net := graphdsm.demo.toy())
+        >>> graphdsm.database.write_properties(net, {"animate": {"dog": True, "cat": True}})
         2
     """
     from graphdsm.database.write_back import set_node_properties
@@ -143,10 +143,10 @@ def index_vectors(layer: str | None = None, uri: str | None = None, *, remove: b
         InputError: The layer is not loaded, or has no dense vectors of up to 4,096 dimensions.
 
     Examples:
-        >>> served = database.start(net)
-        >>> database.index_vectors("glove")
-        'graphdsm_vector_glove'
-        >>> round(database.run_query("cosine", word="dog", other="cat")[0]["cosine"], 2)
+        >>> loaded = graphdsm.to_neo4j(net := graphdsm.demo.toy())
+        >>> graphdsm.database.index_vectors("text")
+        'graphdsm_vector_text'
+        >>> round(graphdsm.database.run_query("cosine", word="dog", other="cat")[0]["cosine"], 2)
         0.96
     """
     with Database(Login.find(uri, **connection), patient=True) as db, WriterLock(db):
@@ -173,8 +173,8 @@ def drop(uri: str | None = None, *, force: bool = False, **connection: str) -> b
         DatabaseError: The server cannot be reached, or edits would be lost.
 
     Examples:
-        >>> served = database.start(net)
-        >>> database.drop(force=True), database.drop()
+        >>> loaded = graphdsm.to_neo4j(net := graphdsm.demo.toy())
+        >>> graphdsm.database.drop(force=True), graphdsm.database.drop()
         (True, False)
     """
     with Database(Login.find(uri, **connection), patient=True) as db:

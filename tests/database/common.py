@@ -1,6 +1,12 @@
+import base64
+import json
+import lzma
 import time
+from pathlib import Path
 
 import pytest
+
+FORMATS = Path(__file__).parents[1] / "formats"
 
 on_both_servers = pytest.mark.parametrize(
     "login", ["neo4j_login", "current_login"], ids=["5.26", "2026"], indirect=True
@@ -20,3 +26,19 @@ def wait_for(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def restore(db, version):
+    """A fixture is all that was in a database. Plain Cypher puts it back."""
+    graph = json.loads(lzma.decompress((FORMATS / f"neo4j-{version}.json.xz").read_bytes()))
+    for statement in graph["indexes"]:
+        db.write(statement.replace(" FOR ", " IF NOT EXISTS FOR "))
+    for own in (node["properties"] for node in graph["nodes"] if "bytes" in node["properties"]):
+        own["bytes"] = base64.b64decode(own["bytes"])
+    create = "UNWIND $nodes AS node CREATE (n:$(node.labels)) SET n = node.properties RETURN elementId(n)"
+    db.write(
+        "UNWIND $edges AS edge MATCH (a) WHERE elementId(a) = $ids[edge.source] "
+        "MATCH (b) WHERE elementId(b) = $ids[edge.target] CREATE (a)-[r:$(edge.type)]->(b) SET r = edge.properties",
+        ids=[id for (id,) in db.write(create, nodes=graph["nodes"])],
+        edges=graph["edges"],
+    )

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import graphdsm
+from graphdsm.core.nodes import Node
 from tests.database.common import count, edge_set, on_both_servers
 
 
@@ -28,6 +29,14 @@ def test_a_graph_of_the_loaded_build_adds_and_removes_nothing(holding, net):
     assert back.nodes["dog"] == graph.nodes["dog"]
     assert db.read("MATCH (a)-[r:VISUAL {checked: true}]->(b) RETURN a.name, b.name") == [("dog", first)]
     assert count(db, "(:Word {name: 'puppy', age: 1})-[x:IS_A {source: 'me'}]->(:Word {name: 'dog'})") == 1
+
+
+def test_a_graph_leaves_a_words_forms_as_a_list(db, random_network):
+    net = random_network(1)
+    net.add_nodes({Node("word", "w1", "en"): {"forms": ["w1s", "w1ed"]}})
+    graphdsm.to_neo4j(net)
+    graphdsm.to_neo4j(net.graph())
+    assert graphdsm.to_neo4j(net, replace=True).carried == ()
 
 
 def test_an_undirected_view_annotates_both_directions(holding, net):

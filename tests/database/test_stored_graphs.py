@@ -1,34 +1,11 @@
 """Graphs that earlier releases left in Neo4j keep their users' edits through a reload."""
 
-import base64
-import json
-import lzma
-from pathlib import Path
-
 import networkx as nx
 import pytest
 
 import graphdsm
 from graphdsm.database import drop
-from tests.database.common import count, edge_set
-
-FORMATS = Path(__file__).parents[1] / "formats"
-
-
-def restore(db, version):
-    """A fixture is all that was in a database. Plain Cypher puts it back."""
-    graph = json.loads(lzma.decompress((FORMATS / f"neo4j-{version}.json.xz").read_bytes()))
-    for statement in graph["indexes"]:
-        db.write(statement.replace(" FOR ", " IF NOT EXISTS FOR "))
-    for own in (node["properties"] for node in graph["nodes"] if "bytes" in node["properties"]):
-        own["bytes"] = base64.b64decode(own["bytes"])
-    create = "UNWIND $nodes AS node CREATE (n:$(node.labels)) SET n = node.properties RETURN elementId(n)"
-    db.write(
-        "UNWIND $edges AS edge MATCH (a) WHERE elementId(a) = $ids[edge.source] "
-        "MATCH (b) WHERE elementId(b) = $ids[edge.target] CREATE (a)-[r:$(edge.type)]->(b) SET r = edge.properties",
-        ids=[id for (id,) in db.write(create, nodes=graph["nodes"])],
-        edges=graph["edges"],
-    )
+from tests.database.common import FORMATS, count, edge_set, restore
 
 
 def test_version_1_has_its_edits_found_in_every_layer(db):
@@ -46,6 +23,19 @@ def test_version_1_has_its_edits_found_in_every_layer(db):
         assert f"the property 'weight' ({len(net.layers)} edges)" in carried
         assert all(sort.endswith("(1 edge)") for sort in carried if "weight" not in sort)
         assert edge_set(reader.graph()) == edited
+
+
+def test_version_2_is_read_with_its_edits_and_passes_them_on(db):
+    """The fixture is the folder of version 1, edited in Neo4j and loaded again with fewer words."""
+    restore(db, 2)
+    for reloaded in (False, True):
+        with graphdsm.open(db.uri) as net:
+            assert [x.word for x in net.neighbors("xa", "latent", 2)] == ["gone", "xb"]
+            assert net.similarity("xa", "yb") == graphdsm.open(FORMATS / "version-1").similarity("xa", "yb")
+            assert net.graph().nodes["word:en:gone"]["note"] == "mine" and "word:en:xc" not in net.graph()
+        assert count(db, "(:Product)-[x:ABOUT]->(:Word:Checked {name: 'xa'})") == 1
+        if not reloaded:
+            assert "the deleted words (1 node)" in graphdsm.to_neo4j(FORMATS / "version-1", replace=True).carried
 
 
 def test_a_deletion_that_version_1_cannot_trace_stops_the_load(db):

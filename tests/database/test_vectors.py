@@ -1,10 +1,12 @@
 """A layer's vectors in Cypher."""
 
+import re
+from pathlib import Path
+
 import pytest
-from neo4j_graphrag.retrievers import VectorCypherRetriever
 
 import graphdsm
-from graphdsm.database import drop, index_vectors, run_query
+from graphdsm.database import drop, run_query
 from tests.database.common import count, on_both_servers
 
 
@@ -30,16 +32,10 @@ def test_cypher_scores_any_pair_and_follows_a_rebuild(db, random_network, cli):
 
 def test_the_manuals_graphrag_retriever(db, net):
     graphdsm.to_neo4j(net, layers=["latent", "visual"], n=3)
-    retriever = VectorCypherRetriever(
-        db.driver,
-        index_vectors("latent"),
-        retrieval_query="""
-            MATCH (w:Word {name: node.name, lang: node.lang})
-            RETURN w.name AS word, [(w)-[r:VISUAL]->(v) WHERE r.rank <= 3 | v.name] AS looks_like
-        """,
-    )
-    words, vectors = net.vectors("latent")
-    first, second = retriever.get_search_results(vectors[words.index("dog")].tolist(), top_k=2).records
+    manual = (Path(__file__).parents[2] / "docs" / "cypher.md").read_text()
+    names = {"graphdsm": graphdsm, "driver": db.driver, "net": net}
+    exec(re.search(r"```python\n(from neo4j_graphrag.*?)```", manual, re.DOTALL)[1], names)
+    first, second = names["records"]
     assert (first["word"], second["word"]) == ("dog", net.neighbors("dog", "latent")[0].word)
     assert set(first["looks_like"]) == {x.word for x in net.neighbors("dog", "visual", 3)}
     assert drop() and count(db) == 0 and not db.read("SHOW VECTOR INDEXES")

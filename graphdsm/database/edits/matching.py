@@ -19,7 +19,8 @@ SHARE_OF_LARGER = 1 / 5
 
 
 def same_network(old: Payload, new: Payload) -> bool:
-    if old.manifest.build == new.manifest.build or (old.identity and old.identity == new.identity):
+    before, after = old.manifest, new.manifest
+    if before.build == after.build or (before.identity and before.identity == after.identity):
         return True
     return same_vocabulary(old.nodes, new.nodes)
 
@@ -38,15 +39,8 @@ def same_vocabulary(old: Nodes, new: Nodes) -> bool:
 
 
 def lemmas(nodes: Nodes) -> dict[Node, Node]:
-    """The word that stands for each form. Where several list it, the commonest does."""
-    ids, forms = nodes.ids("word"), nodes.columns.get("forms")
-    rarest_first = ids[nodes.frequencies(ids).argsort(kind="stable")].tolist() if forms else []
-    return {
-        Node("word", form, nodes.langs[id]): nodes[id]
-        for id in rarest_first
-        if forms and isinstance(forms[id], list)
-        for form in forms[id]
-    }
+    """The word that stands for each form."""
+    return {Node("word", form, lang): nodes[id] for lang in nodes.languages for form, id in nodes.forms(lang).items()}
 
 
 @dataclass(frozen=True)
