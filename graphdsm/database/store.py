@@ -233,7 +233,7 @@ def _reopen(uri: str, username: str, password: str | None, database: str | None,
 def _placed_by_weight(edges: Edges, last_rank: int) -> Edges:
     """Put each edge that came with rank 0, for none, before the first that weighs less.
 
-    Those behind it move down a rank, but not past the last stored one, so that no edge leaves the layer.
+    Those behind it move down a rank, as far as a gap that a deletion left or the last rank: none leaves the layer.
     """
     unranked = np.unique(edges.source[edges.rank == 0])
     if not len(unranked):
@@ -244,7 +244,8 @@ def _placed_by_weight(edges: Edges, last_rank: int) -> Edges:
         for added in sorted(range(start, stop - len(places)), key=lambda place: -edges.weight[place]):
             at = next((i for i, place in enumerate(places) if edges.weight[place] < edges.weight[added]), len(places))
             ranks[added] = min(ranks[places[at - 1]] + 1 if at else 1, last_rank)
-            ranks[places[at:]] += ranks[places[at:]] < last_rank
+            gap = min(set(range(ranks[added], last_rank + 1)) - set(ranks[places].tolist()), default=last_rank)
+            ranks[places[at:]] += ranks[places[at:]] < gap
             places.insert(at, added)
         order[start:stop] = places
     return Edges(edges.source, edges.target, edges.weight, ranks)[order]

@@ -33,7 +33,7 @@ CURRENT = {
 @pytest.fixture(scope="session")
 def awkward():
     words = json.loads((Path(__file__).parents[1] / "inputs" / "awkward-words.json").read_text())
-    return [*words, "r&d #1", "\\u0027", "<b>", "🐕", "\uff21".lower(), "nul\0", "1984", "null", "cr\rlf"]
+    return [*words, "r&d #1", "\\u0027", "<b>", "🐕", "\uff5e", "nul\0", "1984", "null", "cr\rlf"]
 
 
 @pytest.fixture(scope="session")

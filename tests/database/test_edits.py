@@ -102,11 +102,11 @@ def test_the_same_network_is_known_by_its_words():
 
 
 def test_edits_to_a_form_go_to_its_lemma(db):
-    words = ["dog", "dogs", "geese", "mice", "cat", "cats", "car"]
+    words = ["dog", "dogs", "geese", "mice", "cat", "cats", "Car"]
     graphdsm.to_neo4j(network({word: {} for word in words}, n=6))
     on(db, "dog", "SET w.note = 'one'")
     on(db, "dogs", "SET w.note = 'many', w.plural = true, w:Animal CREATE (:Product)-[:ABOUT]->(w)")
-    on(db, "geese", "MATCH (w)-[r]->({name: 'car'}) DELETE r")
+    on(db, "geese", "MATCH (w)-[r]->({name: 'Car'}) DELETE r")
     on(db, "geese", "MATCH (w)-[r]->({name: 'dogs'}) SET r.sure = true")
     for word in ("mice", "cats"):
         on(db, word, "DETACH DELETE w")

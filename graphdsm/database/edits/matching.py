@@ -57,7 +57,8 @@ class Plan:
 def make_plan(edits: Edits, new: Baseline, retired: bool = False) -> Plan:
     """Place the edits in a new load, adding to what its ledger has. A ``retired`` load has lost its public labels."""
     old, earlier, built = edits.baseline, new.ledger, new.payload.ids
-    lemma_of = {form: lemma for form, lemma in lemmas(new.payload.nodes).items() if form not in built}
+    ends = (node for edge in edits.deleted_edges for node in (edge.source, edge.target))
+    lemma_of = _successors({*edits.elements, *edits.deleted_nodes, *ends}, new.payload)
 
     # Deleting "dogs" deletes "dog" only if the old network has nothing else that "dog" stands for.
     surviving = {lemma_of.get(node, node) for node in edits.elements}
@@ -97,6 +98,16 @@ def make_plan(edits: Edits, new: Baseline, retired: bool = False) -> Plan:
 
 def digest_of(value: Any) -> str:
     return digest([repr(value).encode()])
+
+
+def _successors(old: set[Node], new: Payload) -> dict[Node, Node]:
+    """For old words that the new build lacks, the word that it has instead: their lemma, or their new spelling."""
+    lemma_of, found = lemmas(new.nodes), {}
+    for word in (node for node in old if node.kind == "word" and node not in new.ids):
+        respelled = word._replace(name=new.manifest.spelling(word.name, word.lang))
+        if successor := lemma_of.get(word) or (respelled if respelled in new.ids else lemma_of.get(respelled)):
+            found[word] = successor
+    return found
 
 
 def _attached(edits: Edits) -> set[Node]:
