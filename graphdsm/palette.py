@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable
 from itertools import cycle
 
 NODE_COLOURS = {"word": ("#F3EEE2", "#B9AE92"), "image": ("#FBD9BF", "#D55E00"), "document": ("#CFE6F5", "#0072B2")}
-"""The fill and the border of each kind of node."""
+"""The fill and the border of the usual kinds of node."""
 
 _LAYER_COLOURS = {"latent": "#0072B2", "cooc": "#56B4E9", "context": "#009E73", "visual": "#D55E00", "fused": "#CC79A7"}
 _SPARE = ("#E69F00", "#332288", "#117733", "#882255", "#999933", "#44AA99")
+
+
+def node_colours(kind: str) -> tuple[str, str]:
+    """The fill and the border of any kind of node. A kind with no colours of its own gets some by its name."""
+    border = _SPARE[zlib.crc32(kind.encode(errors="replace")) % len(_SPARE)]
+    fill = "#" + bytes(255 - (255 - channel) // 4 for channel in bytes.fromhex(border[1:])).hex().upper()
+    return NODE_COLOURS.get(kind, (fill, border))
 
 
 def layer_colours(layers: Iterable[str]) -> dict[str, str]:

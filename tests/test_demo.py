@@ -1,7 +1,8 @@
 import json
-from urllib.parse import unquote
+from urllib.parse import unquote, urljoin
 
 import pytest
+import requests
 from click.testing import CliRunner
 
 import graphdsm
@@ -77,6 +78,9 @@ def test_the_command_serves_the_network_that_was_built_once(net, monkeypatch):
     assert run("demo") == output
     assert opened[0] in output
     assert "dog" in unquote(opened[0])
+    assert opened[1] in output
+    evidence = requests.get(urljoin(opened[1], "api/why?w=guitar&with=violin"), timeout=60).json()
+    assert any("(as lutes or guitars or violins)" in sentence["text"] for sentence in evidence["sentences"])
     with graphdsm.open(json.loads(run("db", "status", "--json"))["uri"]) as served:
         assert served.manifest.build == net.manifest.build
         assert [n.word for n in served.neighbors("dog", "latent")] == [n.word for n in net.neighbors("dog", "latent")]

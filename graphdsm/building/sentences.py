@@ -93,7 +93,7 @@ class _Pieces:
 
 def write_sentences(corpus: Corpus, words: np.ndarray, scratch: Path) -> tuple[SentenceFile, str]:
     """A temporary sentences file that indexes the corpus's ``words``, and its digest. It has no name on the disk."""
-    file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=scratch)  # noqa: SIM115
+    file = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(scratch))  # noqa: SIM115
     try:
         return SentenceFile(file), _write(_Pieces(file), corpus, words)
     except OSError as error:
@@ -157,7 +157,7 @@ def _index(columns: np.ndarray, words: int, dictionary: bytes, item: tuple[Part,
     occurrences = csr_array((np.ones(len(ids), bool), columns.take(ids), ends), (len(ends) - 1, words + 1))
     digest = xxhash.xxh3_64(occurrences.indices)
     for content in (ends, line_starts, document_starts):
-        digest.update(content.astype(np.int64))
+        digest.update(content.astype(np.int64).data)
     text, sources = (
         _packed(line_starts, lines, compressor, digest),
         _packed(document_starts, documents, compressor, digest),

@@ -9,22 +9,30 @@ from graphdsm.cli.common import note, show
 WORD = "dog"
 LOADED_DEPTH = 20
 LAYERS = {"latent": "in text", "visual": "in pictures"}
-EXAMPLES = {"neighbors": "guitar", "translate": "dog --to de", "search": '"una manzana roja" --lang es'}
+EXAMPLES = {
+    "neighbors": "guitar",
+    "why": "guitar violin",
+    "translate": "dog --to de",
+    "search": '"una manzana roja" --lang es',
+    "explore": "bank",
+}
 
 
 @click.command()
-@click.option("--no-browser", is_flag=True, help="Print the link without opening it.")
+@click.option("--no-browser", is_flag=True, help="Print the links without opening them.")
 @click.option("--force", is_flag=True, help="Build and load the demo again, losing any changes made to it.")
 def demo(no_browser: bool, force: bool) -> None:
-    """Build a small network and open it in Neo4j Browser.
+    """Build a small network and open it in the explorer and in Neo4j Browser.
 
-    It is made from WordNet's glosses and OpenMoji's drawings, which come with the demo extra.
+    It is made from WordNet's glosses and OpenMoji's drawings, which come with the demo extra. Both go on running
+    until `graphdsm db stop`.
     """
     import shlex
     import webbrowser
 
     from graphdsm import database, demo
     from graphdsm.cli.database import show_served
+    from graphdsm.demo.explorer import start_in_background
 
     if force or not demo.is_built():
         note(f"Building the demo network. This is done once.\n{demo.CREDITS}\n")
@@ -41,5 +49,8 @@ def demo(no_browser: bool, force: bool) -> None:
         folder, n=LOADED_DEPTH, replace=force, force=force, query="side_by_side", parameters=parameters
     )
     show_served(served)
+    explorer = f"{start_in_background(folder)}#word?w={WORD}"
+    click.echo(f"\nThe explorer, with the pictures and sentences behind each edge: {explorer}")
     if not no_browser:
         webbrowser.open(served.link)
+        webbrowser.open(explorer)

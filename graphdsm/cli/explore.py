@@ -3,18 +3,41 @@
 from __future__ import annotations
 
 import shutil
+import webbrowser
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, cell, json_option, lang_option, net_argument, show, show_json
+from graphdsm.cli.common import COUNT, cell, json_option, lang_option, net_argument, note, show, show_json
 
 if TYPE_CHECKING:
     from graphdsm.analysis.evidence.quoting import Sentence
     from graphdsm.analysis.evidence.why import Why
 
 CONTEXTS_SHOWN = 5
+
+
+@click.command()
+@net_argument
+@click.argument("word", required=False)
+@lang_option
+@click.option("--no-browser", is_flag=True, help="Print the address without opening it.")
+@click.option("--port", type=click.IntRange(0, 65535), help="[default: 7475, or any free one if that is taken]")
+def explore(location: str, no_browser: bool, **options: Any) -> None:
+    """Walk through a network in your web browser.
+
+    It shows neighbours, senses and themes, and the sentences and pictures behind each edge. Only this machine can reach
+    it. It runs until you press Ctrl+C.
+    """
+    with graphdsm.open(location) as net, net.explore(browser=False, **options) as explorer:
+        click.echo(f"The explorer is at {explorer.url}")
+        note("Press Ctrl+C to stop it.")
+        with suppress(KeyboardInterrupt):
+            if not no_browser:
+                webbrowser.open(explorer.url)
+            explorer.wait()
 
 
 @click.command()

@@ -18,6 +18,7 @@ from graphdsm.cli.common import COUNT, NATURAL, json_option, lang_option, net_ar
 @click.option("--word", "words", multiple=True, metavar="WORD", help="Only the part around this word. Repeatable.")
 @click.option("--radius", type=NATURAL, default=1, help="How many steps from --word to go.")
 @lang_option
+@click.option("--sentences", is_flag=True, help="Put some of the corpus's sentences into an .html page, as evidence.")
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
 @json_option
 def export(location: str, as_json: bool, **options: Any) -> None:

@@ -1,4 +1,4 @@
-"""The folder behind the local server's database."""
+"""Where the local server's network came from."""
 
 from __future__ import annotations
 
@@ -11,9 +11,18 @@ from graphdsm.database.server.process import Server
 
 def served_folder() -> Path | None:
     """The folder from which the running local server's network was loaded; None if there is none."""
+    source = Path(_receipt().get("source", ""))
+    return source if source.is_absolute() else None
+
+
+def served_build() -> str | None:
+    """The id of the build that the running local server was started with."""
+    return _receipt().get("build")
+
+
+def _receipt() -> dict[str, str]:
     server = Server()
     if run := server.running():
         with suppress(FileNotFoundError):
-            source = Path(json.loads((server.data(run.data) / "receipt.json").read_text())["source"])
-            return source if source.is_absolute() else None
-    return None
+            return json.loads((server.data(run.data) / "receipt.json").read_text())
+    return {}

@@ -34,12 +34,15 @@ def export(
     words: Names,
     radius: int,
     lang: str | None,
+    sentences: bool,
     force: bool,
 ) -> Exported:
     """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file."""
     suffix = Path(path).suffix.lower()
     if suffix not in (known := [*_WRITERS, ".html", *SUFFIXES]):
         raise InputError(f"The name {os.fspath(path)!r} gives no format. End it with one of {', '.join(known)}.")
+    if sentences and suffix != ".html":
+        raise InputError("Only an .html page can hold sentences. Leave out --sentences.")
 
     def write(draft: Path) -> tuple[int, int]:
         if suffix in SUFFIXES:
@@ -48,7 +51,7 @@ def export(
                 raise InputError(f"A {suffix} file holds one whole layer. Give one --layer, and no -n or --word.")
             return write_word2vec(net, layer.name, draft, suffix == ".bin"), 0
         if suffix == ".html":
-            page = view(net, words, layers, n, radius=radius, lang=lang)
+            page = view(net, words, layers, n, radius=radius, lang=lang, sentences=sentences)
             draft.write_text(page.html, encoding="utf-8")
             return page.nodes, page.edges
         selection = Selection.of(net, layers, n, words, radius, lang)

@@ -1,31 +1,32 @@
-"""A word's neighbourhood as one interactive page that needs no connection, drawn by vis-network."""
+"""The explorer's page with a word's neighbourhood inside it, so that it needs no server and no connection."""
 
 from __future__ import annotations
 
-import json
-import re
 from base64 import b64encode
 from dataclasses import dataclass, field
 from html import escape
-from importlib import metadata, resources
 from itertools import product
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
+from graphdsm.explorer.page import front_end
+from graphdsm.explorer.routes.cypher import statements
+from graphdsm.explorer.routes.evidence import why
+from graphdsm.explorer.routes.network import network
+from graphdsm.explorer.routes.words import layers_with_edges, shown
+from graphdsm.explorer.session import Answer, Session
 from graphdsm.exports.selection import Selection
-from graphdsm.palette import NODE_COLOURS, layer_colours
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import sole_language
-from graphdsm.store.picture_links import word_pictures
 from graphdsm.store.thumbnails import read_thumbnails
 
 USUAL_N = 8
 MOST_NODES = 1500
-_LIBRARY = "pyvis/lib/vis-9.1.2/vis-network.min.js"
+MOST_EVIDENCE = 100
+"""The page has the evidence for so many of its words' own edges, the nearest first."""
 
 
 @dataclass(frozen=True)
@@ -41,52 +42,74 @@ class View:
     def _repr_html_(self) -> str:
         return (
             f'<iframe title="{escape(self.title)}" sandbox="allow-scripts" srcdoc="{escape(self.html)}" '
-            f'style="width: 100%; height: {self.height:d}px; border: 1px solid #ddd"></iframe>'
+            f'style="width: 100%; height: {self.height:d}px; border: 1px solid #8884"></iframe>'
         )
 
 
 @reads
 def view(
-    net: BaseNetwork, words: Names, layers: Names, n: int | None, *, radius: int, lang: str | None, height: int = 640
+    net: BaseNetwork,
+    words: Names,
+    layers: Names,
+    n: int | None,
+    *,
+    radius: int,
+    lang: str | None,
+    sentences: bool,
+    height: int = 640,
 ) -> View:
-    """The n (default 8) neighbours of a word or words in each layer, with the words' pictures."""
-    selection = Selection.of(net, layers, USUAL_N if n is None else n, words, radius, lang)
+    """The n (default 8) neighbours of a word or words in each layer, with their pictures and their evidence."""
+    n = USUAL_N if n is None else n
+    selection, session = Selection.of(net, layers, n, words, radius, lang), Session(net)
     if selection.centres is None:
         selection.centres = _showpiece(selection)
+    centres, switched_on = selection.centres.tolist(), _switched_on(selection, chosen=bool(layers))
     if len(selection.properties) > MOST_NODES:
         raise InputError(
             f"The page would have {len(selection.properties):,} nodes, and more than {MOST_NODES:,} cannot be read. "
             "Lower n or the radius, choose fewer layers, or export to .gexf for Gephi."
         )
-    colours, centres = layer_colours(net.layers), selection.centres.tolist()
+    graph = session.graph(selection.properties, [(layer.name, edges) for layer, edges in selection.blocks()])
+    graph |= {"centres": [session.key(id) for id in centres], "radius": radius, "deepest": n}
+    graph["layers"] = [layer.name for layer in switched_on]
+    keys, evidence = [node["key"] for node in graph["nodes"]], _evidence(session, graph, sentences)
+    pictures = [node["picture"] for node in graph["nodes"]] + [x["name"] for y in evidence for x in y["pictures"]]
+    question = {"layers": ",".join(layer.name for layer in selection.layers), "n": str(n)}
+    answers = {
+        "network": network(session, {}) | {"views": ["word"], "name": ""},
+        "graph": graph,
+        "properties": [shown(properties) for properties in selection.properties.values()],
+        "statements": [statements(session, {"w": key, **question}) for key in keys],
+        "evidence": evidence,
+        "pictures": {name: b64encode(jpeg).decode() for name, jpeg in read_thumbnails(net, pictures).items()},
+    }
     title = ", ".join(net.nodes.names[id] for id in centres)
-    edges = [
-        [source, target, layer.name, round(weight, 4), rank]
-        for layer, block in selection.blocks()
-        for source, target, weight, rank in zip(*(column.tolist() for column in block.columns))
-    ]
-    drawn = [layer for layer in selection.layers if any(edge[2] == layer.name for edge in edges)]
-    # Pictures and translations would crowd out a word's own neighbours, so unless asked for they start switched off.
-    plain = [] if layers else [layer for layer in drawn if sole_language([layer])]
-    legend = [
-        {"name": x.name, "modality": x.modality, "colour": colours[x.name], "on": x in (plain or drawn)} for x in drawn
-    ]
-    data = {
-        "title": title,
-        "centres": centres,
-        "radius": radius,
-        "kinds": NODE_COLOURS,
-        "layers": legend,
-        "nodes": _nodes(selection, net.nodes.langs[centres[0]]),
-        "edges": edges,
-    }
-    slots = {
-        "DATA": json.dumps(data).replace("<", "\\u003c"),
-        "LIBRARY": re.sub("//# sourceMappingURL=.*", "", _library()),
-        "SCRIPT": _own_file("page.js"),
-    }
-    html = re.sub(r"/\*([A-Z]+)\*/", lambda slot: slots[slot[1]], _own_file("page.html"))
-    return View(html, title, len(selection.properties), len(edges), height)
+    return View(front_end(answers), title, len(keys), len(graph["edges"]), height)
+
+
+def _switched_on(selection: Selection, chosen: bool) -> list[LayerInfo]:
+    """Unless they were chosen, pictures and translations start switched off for a word that has other neighbours."""
+    net, centres = selection.net, selection.centres
+    assert centres is not None
+    having = layers_with_edges(net, centres, selection.layers)
+    if not having and (others := layers_with_edges(net, centres, net.layer_infos())):
+        raise InputError(
+            f"{net.nodes.names[centres[0]]!r} has no neighbours in {', '.join(x.name for x in selection.layers)}. "
+            f"It has some in: {', '.join(x.name for x in others)}. Choose one of those with --layer."
+        )
+    return having if chosen else [layer for layer in having if sole_language([layer])] or having
+
+
+def _evidence(session: Session, graph: Answer, sentences: bool) -> list[Answer]:
+    """For each of the page's words, and for their edges. Sentences are in it only if they were asked for."""
+    keys, centres = [node["key"] for node in graph["nodes"]], graph["centres"]
+    nearest_first = sorted(graph["edges"], key=lambda edge: edge[-1])
+    pairs = [(keys[a], keys[b]) for a, b, *_ in nearest_first if keys[a] in centres and a != b]
+    asked = list(dict.fromkeys([(centre, "") for centre in centres] + pairs))[:MOST_EVIDENCE]
+    found = [why(session, {"w": a, "with": b}, quote=sentences) for a, b in asked]
+    if sentences and not any(x["sentences"] for x in found) and (note := found[0]["note"]):
+        raise InputError(f"The page cannot have sentences. {note}")
+    return [answer | {"note": None} for answer in found]
 
 
 def _showpiece(selection: Selection) -> np.ndarray:
@@ -102,32 +125,3 @@ def _showpiece(selection: Selection) -> np.ndarray:
     edges = Edges.concatenate(net.store.edges(x.name, np.sort(ids), x.max_rank(selection.n)) for x in layers)
     pairs, counts = np.unique([edges.source, edges.target], axis=1, return_counts=True)
     return ids[[np.bincount(pairs[0], counts * (counts - 1))[ids].argmax()]]
-
-
-def _nodes(selection: Selection, lang: str) -> list[dict[str, Any]]:
-    net, nodes = selection.net, {id: selection.net.nodes[id] for id in selection.properties}
-    own = {id: node.name for id, node in nodes.items() if (node.kind, node.lang) == ("word", net.manifest.lang)}
-    typical = word_pictures(net, list(own.values()))
-    pictures = {id: typical[name][0] for id, name in own.items() if name in typical}
-    pictures |= {id: node.name for id, node in nodes.items() if node.kind == "image"}
-    jpegs = read_thumbnails(net, list(pictures.values()))
-    found = []
-    for id, node in nodes.items():
-        properties, jpeg = selection.properties[id], jpegs.get(pictures.get(id, ""))
-        label = str(properties.get("text", node.name)) if node.kind == "document" else node.name
-        details = {key: f"{x:.4g}" if isinstance(x, float) else str(x) for key, x in properties.items()}
-        found.append(
-            node._asdict()
-            | {"id": id, "label": label if node.lang in (lang, "") else f"{label} ({node.lang})", "details": details}
-            | ({"picture": "data:image/jpeg;base64," + b64encode(jpeg).decode()} if jpeg else {})
-        )
-    return found
-
-
-def _library() -> str:
-    """Importing pyvis would load IPython, and only its copy of the script is wanted."""
-    return Path(str(metadata.distribution("pyvis").locate_file(_LIBRARY))).read_text(encoding="utf-8")
-
-
-def _own_file(name: str) -> str:
-    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")

@@ -10,6 +10,7 @@ from graphdsm.store.base import BaseNetwork
 
 if TYPE_CHECKING:
     from graphdsm.analysis.evidence.why import Why
+    from graphdsm.explorer.server import Explorer
 
 
 class ExploringMethods(BaseNetwork):
@@ -52,6 +53,39 @@ class ExploringMethods(BaseNetwork):
         if found["note"]:
             warnings.warn(found["note"], stacklevel=2)
         return found
+
+    def explore(
+        self, word: str | None = None, *, lang: str | None = None, browser: bool = True, port: int | None = None
+    ) -> Explorer:
+        """Serve the explorer to this machine, and return at once.
+
+        Args:
+            word: The word to open on. By default it opens on a map of the network's themes.
+            lang: The word's language. By default the network's own.
+            browser: Open it in the web browser too.
+            port: By default 7475, or any free one if that is taken.
+
+        Returns:
+            The explorer, with its ``url``. Jupyter shows it in a frame. It serves until ``stop`` or the program's
+            end, so a script should call ``wait``.
+
+        Raises:
+            UnknownWordError: The word is not in the network.
+            InputError: The port is taken.
+
+        Examples:
+            >>> with graphdsm.demo.toy().explore("dog", browser=False) as explorer:
+            ...     explorer.url
+            'http://127.0.0.1:.../#word?w=dog'
+        """
+        import webbrowser
+
+        from graphdsm.explorer.server import Explorer
+
+        explorer = Explorer(self, word, lang, port)
+        if browser:
+            webbrowser.open(explorer.url)
+        return explorer
 
     @property
     def sentences_file(self) -> Path | None:

@@ -102,6 +102,7 @@ class GraphMethods(BaseNetwork):
         words: Names = None,
         radius: int = 1,
         lang: str | None = None,
+        sentences: bool = False,
         force: bool = False,
     ) -> Exported:
         """Write the network, or a part of it, to a file for another tool.
@@ -114,6 +115,7 @@ class GraphMethods(BaseNetwork):
             words: Keep to the nodes around this word or these words. Only their edges are read.
             radius: How many steps from ``words`` to go, along out-edges.
             lang: The words' language. By default the network's own.
+            sentences: Put some of the corpus's sentences into an .html page, as evidence.
             force: Replace an existing file.
 
         Returns:
@@ -130,7 +132,7 @@ class GraphMethods(BaseNetwork):
         """
         from graphdsm.exports.files import export
 
-        return export(self, path, layers, n, words=words, radius=radius, lang=lang, force=force)
+        return export(self, path, layers, n, words=words, radius=radius, lang=lang, sentences=sentences, force=force)
 
     def view(
         self,
@@ -140,6 +142,7 @@ class GraphMethods(BaseNetwork):
         *,
         radius: int = 1,
         lang: str | None = None,
+        sentences: bool = False,
         height: int = 640,
     ) -> View:
         """An interactive page of some words' neighbours and pictures, which Jupyter shows in a frame.
@@ -150,6 +153,7 @@ class GraphMethods(BaseNetwork):
             n: How many neighbours in each layer. By default 8.
             radius: How many steps from the words to go.
             lang: The words' language. By default the network's own.
+            sentences: Put some of the corpus's sentences into the page, and so into the notebook, as evidence.
             height: The frame's height, in pixels.
 
         Returns:
@@ -157,7 +161,7 @@ class GraphMethods(BaseNetwork):
 
         Raises:
             UnknownWordError: A word is not in the network.
-            InputError: There is no such layer, or the page would be too large.
+            InputError: There is no such layer, only other layers have the word, or the page would be too large.
 
         Examples:
             >>> graphdsm.demo.toy().view("dog", "text", n=3).nodes
@@ -165,7 +169,7 @@ class GraphMethods(BaseNetwork):
         """
         from graphdsm.exports.page import view
 
-        return view(self, words, layers, n, radius=radius, lang=lang, height=height)
+        return view(self, words, layers, n, radius=radius, lang=lang, sentences=sentences, height=height)
 
     def _around(
         self, layers: list[LayerInfo], n: int | None, words: Names, radius: int, lang: str | None

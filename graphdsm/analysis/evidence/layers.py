@@ -36,7 +36,8 @@ def layer_scores(net: BaseNetwork, ids: np.ndarray, explained: LayerInfo) -> lis
         edges = net.store.edges(info.name, both)
         forward, back = (edges[(edges.source == x) & (edges.target == y)] for x, y in ((a, b), (b, a)))
         score = _first(np.append(forward.weight, back.weight))
-        if info.space:
+        # A layer between other kinds of node, or other languages, may score the two as well, but that means little.
+        if info.space and (score is not None or len(info.among) <= len(groups) or info.name == explained.name):
             space = net.space(info.name, both)
             score = _number(space.scores(ids[:1], ids[None, 1:]).item())
             if info.name == explained.name and isinstance(space, Fused):

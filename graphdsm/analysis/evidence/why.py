@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 
 MOST_CONTEXTS = 10
+Quoting = Literal["none", "sample", "plainest"]
+"""Which of one word's sentences are quoted. Two words get their plainest, unless nothing is quoted at all."""
 
 
 class Context(TypedDict):
@@ -40,8 +42,10 @@ class Why(TypedDict):
 
 
 @reads
-def why(net: BaseNetwork, words: Sequence[str], layer: str | None, n: int, lang: str | None, quote: bool = True) -> Why:
-    """The evidence for one word or two. Without ``quote``, it holds nothing from the sentences file."""
+def why(
+    net: BaseNetwork, words: Sequence[str], layer: str | None, n: int, lang: str | None, quote: Quoting = "sample"
+) -> Why:
+    """The evidence for one word or two."""
     if n < 1:
         raise InputError(f"n must be at least 1, not {n}.")
     info, ids = net.manifest.layer(layer), require_words(net.store, words, lang)
@@ -64,21 +68,25 @@ def why(net: BaseNetwork, words: Sequence[str], layer: str | None, n: int, lang:
         return found
     shared = collocates(net, ids, min(n, MOST_CONTEXTS)) if has_counts(net) else []
     found["contexts"] = [Context(word=net.nodes.names[x.id], counts=x.counts, examples=[]) for x in shared]
-    if quote:
+    if quote != "none":
         try:
             with quoting(net) as quoter:
-                _add_sentences(found, quoter, ids, shared, n)
+                _add_sentences(found, quoter, ids, shared, n, quote)
         except StorageError as error:
             found["note"] = str(error)
     return found
 
 
-def _add_sentences(found: Why, quoter: Quoter, ids: np.ndarray, shared: Sequence[Collocate], n: int) -> None:
+def _add_sentences(
+    found: Why, quoter: Quoter, ids: np.ndarray, shared: Sequence[Collocate], n: int, quote: Quoting
+) -> None:
     words = ids.tolist()
     found["count"] = len(quoter.having(*words))
-    found["sentences"] = quoter.telling(words, n) if len(words) == 2 else quoter.concordance(words[0], n)
+    is_concordance = len(words) == 1 and quote == "sample"
+    found["sentences"] = quoter.concordance(words[0], n) if is_concordance else quoter.telling(words, n)
     for context, collocate in zip(found["contexts"], shared):
-        context["examples"] = [quote for id in words for quote in quoter.telling([id, collocate.id], 1)]
+        context["examples"] = [example for id in words for example in quoter.telling([id, collocate.id], 1)]
     for id, name in zip(words, found["words"]):
-        if not quoter.knows(id) and quoter.net.nodes.frequencies(np.array([id])).any():
+        is_own = quoter.net.nodes.langs[id] == quoter.net.manifest.lang
+        if is_own and not quoter.knows(id) and quoter.net.nodes.frequencies(np.array([id])).any():
             found["note"] = f"{name!r} is not among the words that were counted in the text, so no sentence is listed."

@@ -1,0 +1,56 @@
+"""What the front end needs to know of a network before it draws anything."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from graphdsm.core.manifest import LayerInfo
+from graphdsm.explorer.session import Answer, Question, Session
+from graphdsm.palette import layer_colours, node_colours
+from graphdsm.retrieval.index import MODEL
+from graphdsm.store.lookup import sole_language
+from graphdsm.store.thumbnails import THUMBNAILS
+
+_MEANINGS = {
+    "cooc": "meet in the same sentences",
+    "context": "have the same words beside them",
+    "latent": "are used alike in text",
+    "visual": "have pictures that look alike",
+    "translation": "name the same pictures in two languages",
+    "pictures": "from a word to the pictures that fit it",
+    "documents": "from a picture to the texts that fit it",
+    "illustrations": "from a text to the pictures that fit it",
+}
+
+
+def network(session: Session, question: Question) -> Answer:
+    net = session.net
+    manifest, colours, folder = net.manifest, layer_colours(net.layers), getattr(net.store, "folder", None)
+    counts = Counter(net.nodes.kinds)
+    layers = [
+        {
+            "name": layer.name,
+            "meaning": _meaning(layer),
+            "colour": colours[layer.name],
+            "depth": layer.depth,
+            "share": layer.max_rank(2) / 2,
+            "of_words": sole_language([layer]) is not None,
+        }
+        for layer in net.layer_infos()
+    ]
+    return {
+        "name": folder.name if folder else "",
+        "lang": manifest.lang,
+        "languages": net.nodes.languages,
+        "counts": counts,
+        "sentences": manifest.report.get("text", {}).get("sentences", 0),
+        "kinds": {kind: node_colours(kind)[1] for kind in counts},
+        "layers": layers,
+        "default_layer": manifest.default_layer,
+        "has_thumbnails": THUMBNAILS in manifest.attachments,
+        "views": ["themes", "theme", "word", "senses", "pair", *(["search"] if MODEL in manifest.attachments else [])],
+    }
+
+
+def _meaning(layer: LayerInfo) -> str:
+    return f"{' + '.join(layer.parts)} together" if layer.parts else _MEANINGS.get(layer.name, layer.modality)
