@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 import struct
 import threading
 import weakref
@@ -180,8 +181,13 @@ def sentences_path(folder: Location) -> Path:
 
 
 def check_replaceable(folder: Location) -> None:
-    """Refuse to write a network's sentences over something else."""
+    """Refuse to write a network's sentences over something else, or where they cannot be written."""
     path = sentences_path(folder)
+    if path.parent.exists() and not os.access(path.parent, os.W_OK):
+        raise StorageError(
+            f"The network's sentences go to {path}, but {path.parent} cannot be written. "
+            "Choose another place for the network, or build with --no-sentences."
+        )
     if path.exists() and not (path.is_file() and SentenceFile(path).digest()):
         raise StorageError(
             f"The network's sentences go to {path}, but that is something else, so it is never replaced. "
