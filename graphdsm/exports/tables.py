@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 import polars as pl
 
 from graphdsm.exports.selection import Selection
-
-_FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r\n])")
-
-
-def inert(text: str) -> str:
-    """The text with an apostrophe before it if, apart from apostrophes, it starts as a spreadsheet's formula does."""
-    return "'" + text if _FORMULA.match(text) else text
+from graphdsm.exports.spreadsheet import inert
 
 
 def write_tsv(selection: Selection, path: Path) -> None:

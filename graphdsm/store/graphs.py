@@ -15,10 +15,11 @@ from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Nodes
 from graphdsm.core.repeats import Repeats
 from graphdsm.errors import InputError
+from graphdsm.store.edge_keys import EdgeKey
 from graphdsm.store.lookup import node_groups, node_keys, sole_language
 from graphdsm.store.protocol import Store
 
-BYTES_AN_EDGE = 620
+BYTES_AN_EDGE = 740
 """What networkx takes for one of our edges, measured on 64-bit CPython."""
 
 
@@ -52,9 +53,9 @@ def multigraph(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np
         keys = node_keys(store.nodes, layers)
         successors, predecessors = list(map(graph._succ.get, keys)), list(map(graph._pred.get, keys))
         for layer in layers:
-            name = layer.name
-            for source, target, data in _records(layer, edges_among(store, layer, n, ids)):
-                out, key = successors[source], keys[target]
+            for number, (source, target, data) in enumerate(_records(layer, edges_among(store, layer, n, ids))):
+                out, key, name = successors[source], keys[target], EdgeKey(layer.name)
+                name.number = number
                 if key in out:
                     out[key][name] = data
                 else:
