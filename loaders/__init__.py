@@ -17,6 +17,7 @@ from .tags import read_tags
 from .triples import Triple, read_triples
 from .vector_keys import vector_words
 from .vectors import Vectors, read_vectors
+from .word_tables import Table, read_whole_table
 from .words import read_lines, read_words
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "PictureFiles",
     "Pictures",
     "Rating",
+    "Table",
     "Triple",
     "Vectors",
     "corpus_files",
@@ -47,6 +49,7 @@ __all__ = [
     "read_tags",
     "read_triples",
     "read_vectors",
+    "read_whole_table",
     "read_words",
     "vector_words",
     "without_markup",

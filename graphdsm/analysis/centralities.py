@@ -16,11 +16,12 @@ from graphdsm._runtime.workers import LOCAL
 from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, names, sample
 from graphdsm.analysis.spreading import shares
 from graphdsm.analysis.write_back import write_back
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import node_keys
 
-MEASURES = ("pagerank", "degree", "strength", "betweenness", "closeness")
+MEASURES = ("pagerank", "degree", "strength", "betweenness", "closeness", "density", "mean_similarity")
 _VISITS = 20_000_000
 """By default, shortest paths start from as many nodes as keeps sources x nodes below this."""
 
@@ -49,11 +50,23 @@ def centrality(
     if {"betweenness", "closeness"} & set(measures):
         sources = sample(len(ids), max(_VISITS // len(ids), 100) if samples is None else samples, generator(seed))
         values["betweenness"], values["closeness"] = path_centralities(weights, sources)
+    if "density" in measures:
+        values["density"] = _density(net, info, n, ids)
+    if "mean_similarity" in measures:
+        space = net.space(info.name)
+        values["mean_similarity"] = np.append(space.moments()[:, 0], 0)[space.locate(ids)]
     order = np.argsort(-values[measures[0]], kind="stable")
     ids, keys, columns = ids[order], node_keys(net.nodes, [info]), {x: values[x][order].tolist() for x in measures}
     write_back(net, write, ids, columns)
     table = {"word": names(net, ids), "node": [keys[id] for id in ids], **columns}
     return [dict(zip(table, row)) for row in zip(*table.values())]
+
+
+def _density(net: BaseNetwork, layer: LayerInfo, n: int, ids: np.ndarray) -> np.ndarray:
+    """Each node's mean similarity with its n nearest neighbours; 0 if it has none."""
+    lists = net.store.edges(layer.name, ids, layer.max_rank(n)).lists(ids)
+    scores = net.space(layer.name).scores(ids.astype(np.int32), lists)
+    return np.nansum(scores, axis=1, dtype=float) / np.maximum((~np.isnan(scores)).sum(axis=1), 1)
 
 
 def pagerank(weights: csr_array, damping: float = 0.85) -> np.ndarray:

@@ -49,7 +49,7 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
 
     # Text decides what the words are. Tags do too, in a network that has only vectors.
     renaming = given.text is not None or (given.images is not None and not _has_running_words(history))
-    renaming |= _asks_for_sentences(network, given)
+    renaming |= _asks_for_sentences(network, given) or "by" in given.settings
     reading = {kind: requests for kind in SOURCES if (requests := kind.to_read(given, history, renaming))}
     remade = [layer for kind, requests in reading.items() for x in requests for layer in kind.layer_names(x)]
     net, trust = BaseNetwork(network.store), stored_trust(network)
@@ -171,7 +171,8 @@ def _add_words(net: BaseNetwork, sources: Sequence[Source], build: Build, renami
         if gone := [Node("word", word, lang) for word, name in named.items() if name != word]:
             net.add_nodes({}, removing=gone)
         earlier = set(named.values())
-    set_words(net, words | earlier, names, build.counts)
+    counts = dict(zip(build.text.corpus.words, build.text.corpus.counts.tolist())) if build.text else None
+    set_words(net, words | earlier, names, counts)
     if not renaming and (before := net.manifest.report.get("words")):
         report = {key: before[key] for key in report}
         report["absent_examples"] = [word for word in report["absent_examples"] if word not in words]
@@ -182,12 +183,12 @@ def _add_words(net: BaseNetwork, sources: Sequence[Source], build: Build, renami
 def _add_layers(net: BaseNetwork, sources: Sequence[Source], build: Build) -> dict[str, np.ndarray]:
     """Add each source's layers, and give the trust of those that have any."""
     trusted, n = {}, build.settings.n
-    for name, modality, space, trust, edges in (layer for source in sources for layer in source.layers(net)):
+    for name, modality, space, trust, edges, settings in (layer for source in sources for layer in source.layers(net)):
         depth = n if edges is None else int(edges.rank.max(initial=1))
         if edges is None:
             assert space is not None
             edges = top_n(space, n, workers=build.workers, label=f"Neighbours in {name}")
-        net.add_layer(name, modality, depth, edges, space)
+        net.add_layer(name, modality, depth, edges, space, settings=settings)
         if space is not None and len(space.ids) and np.any(trust):
             trusted[name] = np.full(len(space.ids), trust, np.float32)
     return trusted
@@ -195,9 +196,8 @@ def _add_layers(net: BaseNetwork, sources: Sequence[Source], build: Build) -> di
 
 def _sort_layers(net: BaseNetwork, history: History, given: Request) -> None:
     """The sources' layers come first, in the order that one build would give them."""
-    named = {
-        kind: [*history.layers_of(kind.options[0]), *kind.layer_names(given)] for kind in SOURCES if not kind.own_layers
-    }
+    by_name = [kind for kind in SOURCES if kind.options and not kind.own_layers]
+    named = {kind: [*history.layers_of(kind.options[0]), *kind.layer_names(given)] for kind in by_name}
     taken = {layer for layers in named.values() for layer in layers}
     order = [x for kind in SOURCES for x in named.get(kind, [own for own in kind.own_layers if own not in taken])]
     layers = net.manifest.layers

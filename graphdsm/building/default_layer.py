@@ -10,20 +10,16 @@ from graphdsm._runtime.workers import Workers
 from graphdsm.building.fuse import fused_modality
 from graphdsm.building.request import BuildSettings
 from graphdsm.building.sources.text import PROPER_NAMES, TextSource
-from graphdsm.features.text.function_words import function_words, is_symbol
+from graphdsm.core.nodes import CONTENT
+from graphdsm.features.text.function_words import word_classes
 from graphdsm.neighbors.scaling import NEAREST, local_standardiser
 from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Fused
-from graphdsm.spaces.favouring import CONTENT, FUNCTION_WORD, SYMBOL
+from graphdsm.spaces.favouring import salience
 from graphdsm.store.base import BaseNetwork
 
 FUSED = "fused"
 TRUST = "trust"
-
-ENOUGH = 20
-"""A word that was seen this often has half the evidence that it could have."""
-COMMON = 1e-3
-"""A word with this share of the corpus is half as familiar as it could be."""
 
 
 def stored_trust(net: BaseNetwork) -> dict[str, np.ndarray]:
@@ -72,7 +68,7 @@ def add_default_layer(
 def _with_evidence(net: BaseNetwork, layers: Sequence[str], trust: Mapping[str, np.ndarray], workers: Workers) -> Fused:
     """The fusion for a network that has a corpus, which tells ordinary words from names, and rare from common."""
     every = np.arange(len(net.nodes))
-    frequency, word_class = net.nodes.frequencies(every), _word_classes(net)
+    frequency, word_class = net.nodes.frequencies(every), word_classes(net.nodes.names, net.manifest.lang)
     ordinary = (word_class == CONTENT) & np.isin(every, net.store.tables("cooc")[0])
     ordinary &= np.array([" " not in name for name in net.nodes.names])
     ordinary[net.nodes.find_words(net.store.attachment(PROPER_NAMES)["words"], net.manifest.lang)] = False
@@ -87,20 +83,7 @@ def _with_evidence(net: BaseNetwork, layers: Sequence[str], trust: Mapping[str, 
             other_evidence[part.ids] = np.maximum(other_evidence[part.ids], trust[layer] ** 2).clip(max=1)
     report = net.manifest.report["text"]
     # A word that only another source knows counts as one that the corpus just fails to keep.
-    salience = _salience(np.maximum(frequency, report["min_count"]), report["tokens"], other_evidence)
+    saliences = salience(np.maximum(frequency, report["min_count"]), report["tokens"], other_evidence)
     return space.with_tables(
-        salience=salience[space.ids].astype(np.float32), word_class=word_class[space.ids], ordinary=ordinary[space.ids]
+        salience=saliences[space.ids], word_class=word_class[space.ids], ordinary=ordinary[space.ids]
     )
-
-
-def _salience(frequency: np.ndarray, tokens: int, other_evidence: np.ndarray) -> np.ndarray:
-    """Scores from a handful of uses are mostly chance, and people think of common words first."""
-    evidence = np.maximum(frequency / (frequency + ENOUGH), other_evidence)
-    familiarity = frequency / (frequency + COMMON * tokens)
-    return evidence**0.3 * familiarity**0.02
-
-
-def _word_classes(net: BaseNetwork) -> np.ndarray:
-    grammar = function_words(net.manifest.lang)
-    classes = [FUNCTION_WORD if x.lower() in grammar else SYMBOL if is_symbol(x) else CONTENT for x in net.nodes.names]
-    return np.array(classes, np.uint8)

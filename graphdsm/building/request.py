@@ -16,7 +16,7 @@ Tags = Location | Mapping[str, str | Sequence[str]] | Iterable[Sequence[str]]
 Vectors = Location | tuple[Sequence[str], Any] | Any
 Words = Location | Iterable[str]
 
-INPUTS = ("text", "images", "tags", "vectors", "lexicon", "stopwords", "phrases")
+INPUTS = ("text", "images", "tags", "vectors", "lexicon", "stopwords", "phrases", "properties")
 """The options that give files or data."""
 READING = ("modalities", "column", "encoding", "text_format", "lines")
 """The options that say how to read one call's inputs."""
@@ -37,6 +37,7 @@ class BuildSettings:
     image_encoder: str = "sift"
     text_encoder: str | None = None
     min_count: int | None = None
+    by: str | None = None
     pos: Sequence[str] = ()
     window: int = 1
     weighting: str = "binary"
@@ -70,6 +71,7 @@ class Request:
     lexicon: Words | None = None
     stopwords: Words | None = None
     phrases: Words | None = None
+    properties: Any = None
     modalities: Mapping[str, str] | None = None
     column: Sequence[str] | None = None
     encoding: str | None = None

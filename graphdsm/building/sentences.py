@@ -45,6 +45,7 @@ class _Indexed(NamedTuple):
     documents: _Lines
     occurrences: Any
     """A CSC matrix of sentences by indexed words."""
+    tokens: bytes
 
 
 class _Table:
@@ -109,6 +110,7 @@ def _write(pieces: _Pieces, corpus: Corpus, words: np.ndarray) -> str:
     dictionary, digest = _dictionary(corpus.parts), xxhash.xxh3_64(json.dumps(names).encode())
     text, documents, having = _Table(), _Table(), [BitMap() for _ in names]
     document_blocks: list[bytes] = []
+    token_blocks: list[bytes] = []
     sentences = 0
     work = partial(_index, columns, len(words), dictionary)
     for part in progress(LOCAL.map(work, _continuing(corpus.parts)), "Keeping sentences", len(corpus.parts)):
@@ -117,6 +119,7 @@ def _write(pieces: _Pieces, corpus: Corpus, words: np.ndarray) -> str:
         pieces.add_frames(part.text.blocks)
         documents.add(part.documents, sentences)
         document_blocks += part.documents.blocks
+        token_blocks.append(part.tokens)
         numbers = _array(part.occurrences.indices + sentences)
         for bitmap, (start, stop) in zip(having, pairwise(part.occurrences.indptr.tolist())):
             if start < stop:
@@ -128,6 +131,7 @@ def _write(pieces: _Pieces, corpus: Corpus, words: np.ndarray) -> str:
         "documents": pieces.add_table(documents, pieces.add_frames(document_blocks)),
         "dictionary": pieces.add(dictionary),
         "words": names,
+        "tokens": [pieces.add_frames([block]) for block in token_blocks],
         "first_word": min([pieces.add_bitmap(bitmap) for bitmap in having], default=0),
     }
     pieces.finish(contents, digest.hexdigest())
@@ -162,7 +166,10 @@ def _index(columns: np.ndarray, words: int, dictionary: bytes, item: tuple[Part,
         _packed(line_starts, lines, compressor, digest),
         _packed(document_starts, documents, compressor, digest),
     )
-    return _Indexed(digest.digest(), text, sources, occurrences.tocsc())
+    # The first bytes of all numbers, then the second and so on, compress better than whole numbers do.
+    tokens = np.where(ids == STOP, words + 1, columns.take(ids)).astype("<u4").view(np.uint8).reshape(-1, 4).T
+    packed = ZstdCompressor(1, write_checksum=True).compress(tokens.tobytes())
+    return _Indexed(digest.digest(), text, sources, occurrences.tocsc(), packed)
 
 
 def _stretches(part: Part) -> tuple[np.ndarray, list[bytes]]:

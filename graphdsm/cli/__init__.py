@@ -15,12 +15,24 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli import analysis, build, captioning, database, demo, evaluate, explore, export, retrieval, words
+from graphdsm.cli import (
+    analysis,
+    build,
+    captioning,
+    compare,
+    database,
+    demo,
+    evaluate,
+    explore,
+    export,
+    retrieval,
+    words,
+)
 from graphdsm.errors import GraphDSMError
 
 TASKS = {
     "Make a network": [demo, build],
-    "Ask about words": [words, evaluate],
+    "Ask about words": [words, compare, evaluate],
     "Analyse the graph": [analysis],
     "Explore and export": [explore, database, export],
     "Link languages and pictures": [retrieval, captioning],

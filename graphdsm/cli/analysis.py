@@ -12,7 +12,6 @@ from graphdsm.cli.common import (
     COUNT,
     NATURAL,
     cell,
-    json_option,
     lang_option,
     layer_option,
     net_argument,
@@ -22,11 +21,12 @@ from graphdsm.cli.common import (
     show,
     show_json,
     show_record,
+    table_options,
 )
 from graphdsm.cli.explore import quoted
 
 _SHARE = click.FloatRange(0, 1)
-_MEASURES = ["pagerank", "degree", "strength", "betweenness", "closeness"]
+_MEASURES = ["pagerank", "degree", "strength", "betweenness", "closeness", "density", "mean_similarity"]
 
 _n_option = click.option("-n", type=COUNT, default=10, help="The size of a neighbourhood.")
 _top_option = click.option("--top", type=COUNT, help="How many rows.  [default: 20 in a table, all in JSON]")
@@ -50,6 +50,12 @@ def _edges_option(*views: str) -> Any:
     return click.option("--edges", type=click.Choice(views), default=views[0], help=text)
 
 
+def _members(found: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return [
+        {"word": word, "community": x["id"], "label": x["label"]} for x in found["communities"] for word in x["members"]
+    ]
+
+
 def _rows(top: int | None, as_json: bool) -> int | None:
     return top or (None if as_json else 20)
 
@@ -60,7 +66,7 @@ def _rows(top: int | None, as_json: bool) -> int | None:
 @_n_option
 @click.option("--samples", type=COUNT, default=512, help="How many nodes paths start from.")
 @seed_option
-@json_option
+@table_options(lambda found: [{"layer": name} | figures for name, figures in found["layers"].items()])
 def stats(location: str, as_json: bool, **options: Any) -> None:
     """Show degrees, hubs, clustering and small-worldness.
 
@@ -99,7 +105,7 @@ def _flat(figures: Mapping[str, Any]) -> dict[str, Any]:
 @_leiden_options(1.0)
 @_top_option
 @_write_option
-@json_option
+@table_options(_members)
 def communities(location: str, top: int | None, as_json: bool, **options: Any) -> None:
     """Find groups of closely linked words.
 
@@ -137,7 +143,7 @@ def communities(location: str, top: int | None, as_json: bool, **options: Any) -
 @seed_option
 @_top_option
 @_write_option
-@json_option
+@table_options()
 def centrality(location: str, top: int | None, as_json: bool, **options: Any) -> None:
     """Rank words by how central they are.
 
@@ -158,7 +164,7 @@ def centrality(location: str, top: int | None, as_json: bool, **options: Any) ->
 @click.option("-n", type=COUNT, help="How many neighbours to group.  [default: 200; fewer in a small network]")
 @_leiden_options(0.5)
 @lang_option
-@json_option
+@table_options()
 def senses(location: str, as_json: bool, **options: Any) -> None:
     """Find a word's meanings among its neighbours, with a sentence for each."""
     with graphdsm.open(location) as net:
@@ -189,7 +195,7 @@ def senses(location: str, as_json: bool, **options: Any) -> None:
 @click.option("--history", is_flag=True, help="Show every step, not only the last.")
 @_top_option
 @lang_option
-@json_option
+@table_options()
 def activate(
     location: str, words: tuple[str, ...], amounts: tuple[float, ...], top: int | None, as_json: bool, **options: Any
 ) -> None:
@@ -209,7 +215,7 @@ def activate(
 @click.option("-n", type=COUNT, help="The size of a neighbourhood; less gives closer steps.  [default: all stored]")
 @_edges_option("directed", "union", "mutual")
 @lang_option
-@json_option
+@table_options()
 def path(location: str, as_json: bool, **options: Any) -> None:
     """Find the strongest chain from word A to word B.
 

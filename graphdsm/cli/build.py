@@ -62,6 +62,10 @@ _source_options = options(
     click.option(
         "--phrases", metavar="auto|none|FILE", help="Find phrases in the text, or not; or list more.  [default: auto]"
     ),
+    click.option(
+        "--by", metavar="COLUMN", help="A layer for each slice: party, year/50, year=1790-1900,1950- or folder."
+    ),
+    click.option("--properties", metavar="FILE", help="A table of words and their norms, to put on the nodes."),
     click.option("--min-count", type=COUNT, help="Drop rarer corpus words.  [default: grows with the corpus]"),
     click.option("--lang", metavar="LANG", help="The language of the text and the tags.  [default: en]"),
     click.option("-n", type=COUNT, help="Neighbours to store for each word and layer.  [default: 150]"),

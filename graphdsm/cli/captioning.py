@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, json_option, net_argument, note, seed_option, show, show_record
+from graphdsm.cli.common import COUNT, json_option, net_argument, note, seed_option, show, show_record, table_options
 from graphdsm.cli.words import show_info
 
 parallel_option = click.option(
@@ -71,7 +71,7 @@ def train_captioner(as_json: bool, **options: Any) -> None:
 @click.option("--verify/--no-verify", default=True, help="Re-rank by the checks, and show unsupported words.")
 @click.option("--beam", type=click.IntRange(1, 100), default=5, help="How many candidates to weigh.")
 @click.option("--write", is_flag=True, help="Add the captions to --network, or to NET, as documents.")
-@json_option
+@table_options()
 def describe(write: bool, as_json: bool, **options: Any) -> None:
     """Caption pictures and videos.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
 from typing import Any
 
 import click
@@ -13,6 +14,8 @@ import click
 class _Whole(click.IntRange):
     name = "integer"
 
+
+_CSV_ROWS = "graphdsm.csv_rows"
 
 COUNT = _Whole(min=1)
 NATURAL = _Whole(min=0)
@@ -31,6 +34,23 @@ def options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
+
+    return apply
+
+
+def table_options(rows_of: Callable[[Any], Any] = lambda result: result) -> Callable[[Any], Any]:
+    """--json and --csv, as the command's ``as_json``. ``rows_of`` gives the rows for CSV from the JSON result."""
+
+    def apply(command: Callable[..., None]) -> Any:
+        @wraps(command)
+        def with_csv(*args: Any, as_json: bool, as_csv: bool, **kwargs: Any) -> None:
+            if as_json and as_csv:
+                raise click.UsageError("Choose either --json or --csv.")
+            click.get_current_context().meta[_CSV_ROWS] = rows_of if as_csv else None
+            command(*args, as_json=as_json or as_csv, **kwargs)
+
+        csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV that is safe in a spreadsheet.")
+        return json_option(csv_option(with_csv))
 
     return apply
 
@@ -56,7 +76,15 @@ def show_record(record: Mapping[str, Any], as_json: bool = False) -> None:
 
 
 def show_json(data: Any) -> None:
-    click.echo(json.dumps(data, ensure_ascii=False))
+    """Print a result for programs: as JSON or, with --csv, its rows as CSV."""
+    context = click.get_current_context(silent=True)
+    if rows_of := context and context.meta.get(_CSV_ROWS):
+        from graphdsm.exports.spreadsheet import as_csv
+
+        rows = rows_of(data)
+        click.echo(as_csv([rows] if isinstance(rows, Mapping) else rows), nl=False)
+    else:
+        click.echo(json.dumps(data, ensure_ascii=False))
 
 
 def note(message: str) -> None:

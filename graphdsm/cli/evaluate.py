@@ -9,7 +9,7 @@ import click
 
 import graphdsm
 from graphdsm._runtime.outputs import check_free
-from graphdsm.cli.common import json_option, net_argument, note, show, show_json, show_record
+from graphdsm.cli.common import net_argument, note, show, show_json, show_record, table_options
 from graphdsm.cli.words import similarity_options
 
 if TYPE_CHECKING:
@@ -21,16 +21,18 @@ if TYPE_CHECKING:
 @click.argument("ratings")
 @similarity_options
 @click.option("--langs", "--lang", metavar="LANG[,LANG]", help="The language of the words, or of each column.")
+@click.option("--by", metavar="PROPERTY", help="Also split the pairs by this property of their words.")
 @click.option("--grid", is_flag=True, help="Run the paper's study: every select and score layer, metric and n.")
 @click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Keep the study to these layers.")
 @click.option("--plot", metavar="FILE", help="Draw the study's fusion curves as .png, .svg or .pdf.")
 @click.option("--force", is_flag=True, help="Replace the file of --plot.")
 @click.option("--control", is_flag=True, help="Add random pictures in place of the real ones to the study.")
-@json_option
+@table_options(lambda found: found.get("groups") or found.get("rows") or found)
 def evaluate(
     location: str,
     ratings: str,
     langs: str | None,
+    by: str | None,
     grid: bool,
     layers: tuple[str, ...],
     plot: str | None,
@@ -44,14 +46,13 @@ def evaluate(
     RATINGS is a table of word, word and score. --grid, --layer, --plot and --control run the study, which compares
     methods on the pairs that all of its layers can score.
     """
+    if by and (grid or plot or control or layers):
+        raise click.UsageError("--by splits one score's figures. Choose that with --score, and leave the study out.")
     if plot:
         check_free(plot, force)
     with graphdsm.open(location) as net:
         if not (grid or plot or control or layers):
-            result = asdict(net.evaluate(ratings, langs, **options))
-            if not as_json and len(result["missing"]) > 20:
-                result["missing"] = [*result["missing"][:20], "..."]
-            show_record(result, as_json)
+            _show_evaluation(asdict(net.evaluate(ratings, langs, by=by, **options)), as_json)
             return
         sizes = options["n"] and [options["n"]]
         study = net.study(ratings, layers or None, sizes, langs, control)
@@ -64,6 +65,17 @@ def evaluate(
             show_json({"pearson": figures["pearson"], "spearman": figures["spearman"]} | asdict(study))
         else:
             _show_study(study, grid or not (plot or control))
+
+
+def _show_evaluation(result: dict[str, Any], as_json: bool) -> None:
+    groups, missing = result.pop("groups"), result["missing"]
+    if as_json:
+        show_json(result | {"groups": groups} if groups else result)
+        return
+    show_record(result | {"missing": [*missing[:20], "..."] if len(missing) > 20 else missing})
+    if groups:
+        click.echo()
+        show({key.replace("_", " "): x for key, x in row.items() if not key.startswith("pearson")} for row in groups)
 
 
 def _show_study(study: Study, grid: bool) -> None:

@@ -9,7 +9,7 @@ import click
 
 import graphdsm
 from graphdsm._runtime.outputs import check_free, replacing
-from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, options, show, show_json
+from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, options, show, show_json, table_options
 from graphdsm.cli.words import show_info
 
 _recipe_options = options(
@@ -36,6 +36,13 @@ _recipe_options = options(
     click.option("--topics", type=click.IntRange(min=2), default=100, help="For --text-encoder topics."),
     click.option("--preset", type=click.Choice(["paper"]), help="Topics, SIFT histograms and c2sur."),
 )
+
+
+def _hits(found: list[Any]) -> list[dict[str, Any]]:
+    """Several queries give a list for each."""
+    if found and isinstance(found[0], list):
+        return [{"query": number} | hit for number, hits in enumerate(found, 1) for hit in hits]
+    return found
 
 
 def _images(images: str | None, features: str | None) -> Any:
@@ -79,7 +86,7 @@ def align(location: str, images: str | None, image_features: str | None, as_json
     "--sheet", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.html", help="Also write a contact sheet."
 )
 @click.option("--force", is_flag=True, help="Replace the file of --sheet.")
-@json_option
+@table_options(_hits)
 def search(
     location: str,
     text: str | None,
@@ -135,7 +142,7 @@ def _brief(text: str) -> str:
 @lang_option
 @click.option("--layer", metavar="LAYER", help="The layer.  [default: translation, or else multilingual]")
 @click.option("-n", type=COUNT, default=10, help="How many words.")
-@json_option
+@table_options()
 def translate(location: str, as_json: bool, **given: Any) -> None:
     """List a word's counterparts in another language."""
     with graphdsm.open(location) as net:
@@ -147,7 +154,7 @@ def translate(location: str, as_json: bool, **given: Any) -> None:
 @click.option("--test", metavar="FILE", help="Measure on these documents instead of cross-validating.")
 @click.option("--folds", type=click.IntRange(min=2), default=10, help="For cross-validation.")
 @click.option("--at", type=COUNT, multiple=True, default=(1, 5, 10), metavar="K", help="Report recall at K.")
-@json_option
+@table_options()
 def evaluate_search(images: str | None, image_features: str | None, as_json: bool, **given: Any) -> None:
     """Measure align's retrieval on held-out pairs.
 

@@ -19,14 +19,16 @@ from graphdsm.cli.common import (
     options,
     show,
     show_json,
+    table_options,
 )
 from graphdsm.core.report import report_lines
+from graphdsm.loaders import read_words
 from graphdsm.store.base import is_uri
 
 similarity_options = options(
     click.option(
         "--metric",
-        type=click.Choice(["direct", "max", "correlation", "sum"]),
+        type=click.Choice(["direct", "max", "correlation", "sum", "walk"]),
         default="direct",
         help="The words' own score, or a measure of their neighbourhoods.",
     ),
@@ -72,29 +74,46 @@ def info(location: str, as_json: bool) -> None:
 
 @click.command()
 @net_argument
-@click.argument("word")
+@click.argument("words", nargs=-1, metavar="WORD...")
 @layer_option
 @click.option("-n", type=COUNT, default=10, help="How many neighbours.")
+@click.option("--among", metavar="FILE", help="Rank only the words of this list. With no WORD, do so for each of them.")
+@click.option(
+    "--resamples", type=COUNT, help="Draw the documents again so often, such as 100, for each one's stability."
+)
 @lang_option
-@json_option
-def neighbors(location: str, as_json: bool, **options: Any) -> None:
-    """List a word's nearest neighbours."""
+@table_options()
+def neighbors(location: str, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """List the nearest neighbours of a word, or of many."""
+    if not words and not options["among"]:
+        raise click.UsageError("Give a word.")
+    asked = words[0] if len(words) == 1 else words or read_words(options["among"])
     with graphdsm.open(location) as net:
-        show(net.neighbors(**options), as_json)
+        found = net.neighbors(asked, **options)
+    left_out = {"of": len(words) == 1, "stability": options["resamples"] is None}
+    show(({key: value for key, value in row._asdict().items() if not left_out.get(key)} for row in found), as_json)
 
 
 @click.command()
 @net_argument
-@click.argument("a")
-@click.argument("b")
+@click.argument("a", required=False)
+@click.argument("b", required=False)
+@click.option("--pairs", metavar="FILE", help="Give this table back with a score for each row's two words.")
+@click.option("--matrix", metavar="FILE", help="Score every pair of the words in this list.")
 @similarity_options
 @click.option("--lang", "--langs", metavar="LANG[,LANG]", help="The words' language, or one for each.")
 @click.option("--explain", is_flag=True, help="Also list the neighbours behind the score.")
-@json_option
-def similarity(location: str, explain: bool, as_json: bool, **options: Any) -> None:
-    """Score how alike two words are."""
+@table_options(lambda found: found.get("neighbors", found) if isinstance(found, dict) else found)
+def similarity(
+    location: str, pairs: str | None, matrix: str | None, explain: bool, as_json: bool, **options: Any
+) -> None:
+    """Score how alike two words are, or all the pairs of a table or a list."""
     with graphdsm.open(location) as net:
-        value, evidence = net.similarity(**options), net.explain(**options) if explain else []
+        value = net.similarity(pairs=pairs, matrix=matrix, **options)
+        if isinstance(value, list):
+            show(value, as_json)
+            return
+        evidence = net.explain(**options) if explain else []
     if as_json:
         show_json({"similarity": value} | ({"neighbors": [row._asdict() for row in evidence]} if explain else {}))
         return
@@ -111,7 +130,7 @@ def similarity(location: str, explain: bool, as_json: bool, **options: Any) -> N
 @click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Repeatable.  [default: one of each modality]")
 @click.option("--zone", "ranks", multiple=True, metavar="FIRST-LAST", help="Ranks to show.  [default: 1-10, 40-50]")
 @lang_option
-@json_option
+@table_options()
 def zones(location: str, word: str, layers: Any, ranks: tuple[str, ...], lang: str | None, as_json: bool) -> None:
     """Compare a word's neighbours across modalities."""
     try:

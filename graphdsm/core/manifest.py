@@ -58,10 +58,22 @@ class Manifest:
 
     def layer(self, name: str | None = None) -> LayerInfo:
         """The named layer, or the default one."""
-        info = self.layers.get(self.default_layer if name is None else name.lower())
+        info = self.layers.get(self.default_layer if name is None else name.lower()) or self._slice(name or "")
         if info is None:
             raise InputError(f"There is no layer {name!r}. This network has: {', '.join(self.layers) or 'none'}.")
         return info
+
+    def slice_or_layer(self, name: str) -> LayerInfo:
+        """The layer of the slice that has this value, or else the layer of this name."""
+        if info := self._slice(name) or self.layers.get(name.lower()):
+            return info
+        slices = ", ".join(layer.settings["slice"] for layer in self.layers.values() if "slice" in layer.settings)
+        offer = f"Its slices are: {slices}." if slices else "It has no slices: make them with --by COLUMN."
+        raise InputError(f"The network has no slice or layer {name!r}. {offer}")
+
+    def _slice(self, name: str) -> LayerInfo | None:
+        slices = {layer.settings["slice"]: layer for layer in self.layers.values() if "slice" in layer.settings}
+        return slices.get(name) or next((x for own, x in slices.items() if own.lower() == name.lower()), None)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"recipe": self.recipe.to_json()}

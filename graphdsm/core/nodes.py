@@ -14,6 +14,9 @@ import numpy as np
 
 from graphdsm.core.bundle import Bundle
 
+CONTENT, FUNCTION_WORD, SYMBOL = range(3)
+"""The classes of word. A symbol is a bare number or a single letter."""
+
 
 class Node(NamedTuple):
     """A node's identity. ``kind`` is any name, such as word, image or document. A picture has no language."""

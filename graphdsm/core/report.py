@@ -30,6 +30,8 @@ def _format_line(group: Mapping[str, Any]) -> str:
 def _summary(name: str, part: Mapping[str, Any]) -> str:
     if name == "text":
         return _text_summary(part)
+    if name == "slices":
+        return _slices_summary(part)
     if name == "pictures":
         return (
             "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
@@ -63,3 +65,10 @@ def _words_summary(part: Mapping[str, Any]) -> str:
     if part["absent"]:
         notes.append(f"{part['absent']:,} of the lexicon not found ({', '.join(part['absent_examples'][:_SHOWN])})")
     return "; ".join(notes)
+
+
+def _slices_summary(part: Mapping[str, Any]) -> str:
+    sizes = ("{name} ({documents:,} documents, {tokens:,} tokens)".format_map(one) for one in part["slices"])
+    source = f" in {part['metadata']}" if part["metadata"] else ""
+    left_out = f"; {part['in no slice']:,} documents are in none" if part["in no slice"] else ""
+    return f"by {part['column']}{source}: {', '.join(sizes)}{left_out}"

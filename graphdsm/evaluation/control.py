@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from graphdsm.errors import InputError
-from graphdsm.evaluation.ratings import Bootstrap, estimate
+from graphdsm.evaluation.bootstrap import Bootstrap, estimate
 from graphdsm.neighbors.scaling import local_standardiser
 from graphdsm.similarity.metrics import direct
 from graphdsm.spaces import Cosine, Fused, Space

@@ -16,8 +16,9 @@ from graphdsm._runtime.progress import progress
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo, one_of_each_modality
 from graphdsm.errors import InputError
+from graphdsm.evaluation.bootstrap import Bootstrap, estimate
 from graphdsm.evaluation.control import random_picture_control
-from graphdsm.evaluation.ratings import Bootstrap, Ratings, check_coverage, estimate, rated_pairs
+from graphdsm.evaluation.ratings import Ratings, check_coverage, rated_pairs
 from graphdsm.neighbors.fusion import SCHEMES, fused_edges
 from graphdsm.similarity.metrics import direct, neighbourhood_similarity
 from graphdsm.similarity.pairs import Langs, pair_ids

@@ -99,7 +99,8 @@ class AnalysisMethods(BaseNetwork):
             layer: The layer. By default the network's default layer.
             n: The size of a neighbourhood.
             measures: ``degree`` counts the edges in, and ``strength`` sums their weights. ``pagerank`` follows
-                weights. ``betweenness`` and harmonic ``closeness`` follow distances.
+                weights. ``betweenness`` and harmonic ``closeness`` follow distances. ``density`` is the mean
+                similarity with the n nearest, and ``mean_similarity`` that with all other words.
             edges: ``directed``, or undirected with ``union`` or ``mutual`` edges, as in ``layer_graph``.
             samples: How many nodes shortest paths start from. By default all, up to 4,472 nodes.
             seed: Fixes all that is random.

@@ -27,6 +27,8 @@ class BuildingMethods(BaseNetwork):
         lexicon: Words | None = None,
         stopwords: Words | None = None,
         phrases: Words | None = None,
+        by: str | None = None,
+        properties: Any = None,
         min_count: int | None = None,
         lang: str | None = None,
         n: int | None = None,
@@ -68,6 +70,9 @@ class BuildingMethods(BaseNetwork):
             lexicon: A file or list of the only words to keep: however rare, unless ``min_count`` is given.
             stopwords: A file, a list or a language's code, for words that are context but do not become nodes.
             phrases: "auto" to find phrases in the text, which is the default; "none"; or a file or list of more.
+            by: Give each slice of the corpus a layer, for ``compare``. It is a column of the text's table or of a table
+                beside its files, "folder" or "file". Numbers take ranges, "year=1790-1900,1950-", or steps, "year/50".
+            properties: A table of words and their norms, such as concreteness, to put on the nodes.
             min_count: How often a corpus word must occur. The default grows with the corpus.
             lang: The language's code; "en" by default.
             n: How many neighbours to store for each word in each layer; 150 by default.
@@ -110,6 +115,7 @@ class BuildingMethods(BaseNetwork):
             "sentences": sentences,
             "image_encoder": image_encoder and str(image_encoder),
             "text_encoder": text_encoder and str(text_encoder),
+            "by": by,
             "min_count": min_count,
             "pos": parts_of_speech or None,
             "window": window,
@@ -125,6 +131,7 @@ class BuildingMethods(BaseNetwork):
             lexicon=lexicon,
             stopwords=stopwords,
             phrases=phrases,
+            properties=properties,
             modalities=modalities or None,
             column=[column] if isinstance(column, str) else [str(name) for name in column or ()] or None,
             encoding=encoding,

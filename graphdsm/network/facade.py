@@ -10,6 +10,7 @@ from typing import Any
 from graphdsm._runtime.paths import Location
 from graphdsm.network.analysis import AnalysisMethods
 from graphdsm.network.building import BuildingMethods
+from graphdsm.network.comparing import ComparingMethods
 from graphdsm.network.exploring import ExploringMethods
 from graphdsm.network.graphs import GraphMethods
 from graphdsm.network.retrieval import RetrievalMethods
@@ -18,7 +19,9 @@ from graphdsm.store.base import editing_folder, is_uri, reads
 from graphdsm.store.bundles import open_folder
 
 
-class Network(BuildingMethods, WordMethods, GraphMethods, AnalysisMethods, ExploringMethods, RetrievalMethods):
+class Network(
+    BuildingMethods, WordMethods, ComparingMethods, GraphMethods, AnalysisMethods, ExploringMethods, RetrievalMethods
+):
     """Nodes and named layers. Get one from ``graphdsm.build`` or ``graphdsm.open``."""
 
     @reads

@@ -3,38 +3,70 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from graphdsm.core.edges import Neighbor
 from graphdsm.core.rows import rows_of
+from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 
 if TYPE_CHECKING:
     import networkx as nx
 
+    from graphdsm.analysis.neighbor_lists import NeighborOf
     from graphdsm.analysis.zones import ZoneEntry
+    from graphdsm.building.request import Words
     from graphdsm.evaluation.ratings import Evaluation, Ratings
     from graphdsm.evaluation.study import Study
     from graphdsm.similarity.pairs import Evidence, Langs
 
 
 class WordMethods(BaseNetwork):
-    @reads
-    def neighbors(self, word: str, layer: str | None = None, n: int = 10, lang: str | None = None) -> list[Neighbor]:
+    @overload
+    def neighbors(
+        self, word: str, layer: str | None = None, n: int = 10, lang: str | None = None
+    ) -> list[Neighbor]: ...
+
+    @overload
+    def neighbors(
+        self,
+        word: str | Iterable[str],
+        layer: str | None = None,
+        n: int = 10,
+        lang: str | None = None,
+        *,
+        among: Words | None = None,
+        resamples: int | None = None,
+    ) -> list[NeighborOf]: ...
+
+    def neighbors(
+        self,
+        word: str | Iterable[str],
+        layer: str | None = None,
+        n: int = 10,
+        lang: str | None = None,
+        *,
+        among: Words | None = None,
+        resamples: int | None = None,
+    ) -> list[Neighbor] | list[NeighborOf]:
         """A word's nearest neighbours.
 
         Args:
-            word: A word, or a node's key such as ``image:a.jpg``.
+            word: A word, or a node's key such as ``image:a.jpg``; or many words.
             layer: The layer. By default the network's default layer.
             n: How many. If fewer are stored, you get those and a warning.
             lang: The word's language. By default the network's own.
+            among: A file or list of the only words to rank, however deep they lie.
+            resamples: Draw the corpus's documents again so many times, such as 100, and give each neighbour's
+                ``stability``: the share of them in which it stays in the list.
 
         Returns:
             Each neighbour's ``word``, ``weight`` and ``rank``, best first, with its ``frequency`` as an attribute.
+            With many words, ``among`` or ``resamples``: rows of ``of``, those four, and ``stability``.
 
         Raises:
             UnknownWordError: The word is not in the network.
@@ -47,18 +79,27 @@ class WordMethods(BaseNetwork):
             >>> [neighbor.word for neighbor in net.neighbors("dog", "visual", n=2)]
             ['wolf', 'cat']
         """
+        if isinstance(word, str) and among is None and resamples is None:
+            return self._neighbors(word, layer, n, lang)
+        from graphdsm.analysis.neighbor_lists import neighbor_lists
+
+        words = [word] if isinstance(word, str) or not isinstance(word, Iterable) else list(word)
+        return neighbor_lists(self, words, layer, n, lang, among, resamples)
+
+    @reads
+    def _neighbors(self, word: str, layer: str | None, n: int, lang: str | None) -> list[Neighbor]:
         info = self.manifest.layer(layer)
         ids = require_words(self.store, [word], lang)
         edges = self.store.edges(info.name, ids, info.max_rank(n))
         if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None):
-            warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=5)
+            warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=6)
         if not len(edges):
             others = ", ".join(name for name in self.layers if len(self.store.edges(name, ids, 1)))
             cure = f" It has some in: {others}." if others else ""
-            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.{cure}", stacklevel=5)
+            warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.{cure}", stacklevel=6)
         return edges.as_neighbors(self.nodes)
 
-    @reads
+    @overload
     def similarity(
         self,
         a: str,
@@ -69,7 +110,36 @@ class WordMethods(BaseNetwork):
         n: int | None = None,
         graph: nx.Graph | None = None,
         lang: Langs = None,
-    ) -> float:
+    ) -> float: ...
+
+    @overload
+    def similarity(
+        self,
+        *,
+        metric: str = "direct",
+        select: str | None = None,
+        score: str | None = None,
+        n: int | None = None,
+        graph: nx.Graph | None = None,
+        lang: Langs = None,
+        pairs: Any = None,
+        matrix: Words | None = None,
+    ) -> list[dict[str, Any]]: ...
+
+    def similarity(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        metric: str = "direct",
+        select: str | None = None,
+        score: str | None = None,
+        n: int | None = None,
+        graph: nx.Graph | None = None,
+        lang: Langs = None,
+        *,
+        pairs: Any = None,
+        matrix: Words | None = None,
+    ) -> float | list[dict[str, Any]]:
         """How alike two words are: by their own score, or by their neighbourhoods.
 
         Args:
@@ -77,15 +147,19 @@ class WordMethods(BaseNetwork):
             b: Another word.
             metric: With S as the score, ``direct`` is S(a, b). The others set each word against the other's
                 neighbours: ``max`` takes the best such score, ``sum`` the root of their summed squares, and
-                ``correlation`` asks whether those neighbours score alike with a and with b.
+                ``correlation`` asks whether those neighbours score alike with a and with b. ``walk`` compares where
+                damped random walks from the two words lead.
             select: The layer that gives the neighbourhoods. By default ``score``.
             score: The layer that gives the scores. By default the network's default layer.
             n: The size of a neighbourhood. By default 100, or all that is stored.
             graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
             lang: The words' language, or one for each. By default the network's own.
+            pairs: In place of a and b, a table with two columns of words: a file, a frame or rows.
+            matrix: In place of a and b, a file or list of words.
 
         Returns:
-            A number that is higher for words that are more alike.
+            A number that is higher for words that are more alike. For ``pairs``, the table's rows with ``similarity``
+            and the ``unknown`` words added; for ``matrix``, a row for each ``word``. There, None stands for no score.
 
         Raises:
             UnknownWordError: The network or one of the layers does not know a word.
@@ -100,7 +174,18 @@ class WordMethods(BaseNetwork):
         """
         from graphdsm.similarity.pairs import Comparison
 
-        return Comparison.of(self.store, metric, select, score, n, graph).value(a, b, lang)
+        if (a is None) != (b is None) or sum(given is not None for given in (a, pairs, matrix)) != 1:
+            raise InputError("Give two words, or --pairs, or --matrix.")
+
+        def compare() -> float | list[dict[str, Any]]:
+            comparison = Comparison.of(self.store, metric, select, score, n, graph)
+            if a is not None and b is not None:
+                return comparison.value(a, b, lang)
+            from graphdsm.similarity.stimuli import score_matrix, scored_pairs
+
+            return score_matrix(comparison, matrix, lang) if pairs is None else scored_pairs(comparison, pairs, lang)
+
+        return self.store.consistent(compare)
 
     @reads
     def similarities(
@@ -193,6 +278,7 @@ class WordMethods(BaseNetwork):
         score: str | None = None,
         n: int | None = None,
         graph: nx.Graph | None = None,
+        by: str | None = None,
     ) -> Evaluation:
         """Correlate ``similarity`` with people's ratings.
 
@@ -204,6 +290,7 @@ class WordMethods(BaseNetwork):
             score: The layer that gives the scores. By default the network's default layer.
             n: The size of a neighbourhood. By default 100, or all that is stored.
             graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
+            by: A property of the words, such as concreteness, by which to split the pairs into ``groups`` too.
 
         Returns:
             ``pearson`` and ``spearman`` with their 95% bootstrap intervals, how many of the ``pairs`` were
@@ -222,7 +309,7 @@ class WordMethods(BaseNetwork):
         from graphdsm.evaluation.ratings import evaluate
         from graphdsm.similarity.pairs import Comparison
 
-        return evaluate(Comparison.of(self.store, metric, select, score, n, graph), ratings, langs)
+        return evaluate(Comparison.of(self.store, metric, select, score, n, graph), ratings, langs, by)
 
     def study(
         self,

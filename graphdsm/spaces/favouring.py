@@ -7,17 +7,27 @@ from functools import partial
 import numpy as np
 
 from graphdsm._runtime.compiling import compiled
+from graphdsm.core.nodes import CONTENT
 from graphdsm.spaces.base import Rows, Space
 
-CONTENT, FUNCTION_WORD, SYMBOL = range(3)
-"""The classes of word. A symbol is a bare number or a single letter."""
 OUT_OF_CLASS = 0.6
+ENOUGH = 20
+"""A word that was seen this often has half the evidence that it could have."""
+COMMON = 1e-3
+"""A word with this share of the corpus is half as familiar as it could be."""
+
+
+def salience(frequency: np.ndarray, tokens: int, other_evidence: np.ndarray | float = 0.0) -> np.ndarray:
+    """Scores from a handful of uses are mostly chance, and people think of common words first."""
+    evidence = np.maximum(frequency / (frequency + ENOUGH), other_evidence)
+    familiarity = frequency / (frequency + COMMON * tokens)
+    return (evidence**0.3 * familiarity**0.02).astype(np.float32)
 
 
 class Favouring(Space):
     """W(a, b) = S(a, b) salience(b), times ``OUT_OF_CLASS`` if b is a function word or a symbol and a is not.
 
-    S is the score of the one part, and is positive. Saliences are at most 1.
+    S is the score of the one part. Saliences are at most 1.
     """
 
     kind = "favouring"
@@ -31,7 +41,8 @@ class Favouring(Space):
         self._factors = factors
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-        return self.parts[0]._scores(sources, lists) * self._factors[self.tables["word_class"][sources][:, None], lists]
+        factors = self._factors[self.tables["word_class"][sources][:, None], lists]
+        return self.parts[0]._scores(sources, lists) * factors
 
     def rows(self, targets: np.ndarray) -> Rows:
         return partial(self._rows, self.parts[0].rows(targets), self._factors.take(self.locate(targets), axis=1))

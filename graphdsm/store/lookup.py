@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -121,3 +122,9 @@ def _unknown(store: Store, word: str, lang: str) -> UnknownWordError:
     close = ", ".join(map(repr, get_close_matches(spelled, names, 5)))
     cure = f"Did you mean {close}?" if close else "To keep a rare word, build with --lexicon or a lower --min-count."
     return UnknownWordError(f"{word!r} is not in the network. {cure}")
+
+
+def warn_of_unknown(words: Sequence[str], ids: np.ndarray) -> None:
+    if unknown := [word for word, id in zip(words, ids.tolist()) if id < 0]:
+        more = f" and {len(unknown) - 10:,} more" if len(unknown) > 10 else ""
+        warnings.warn(f"The network lacks {', '.join(map(repr, unknown[:10]))}{more}.", stacklevel=3)

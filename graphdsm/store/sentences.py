@@ -13,7 +13,7 @@ import os
 import struct
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
@@ -62,6 +62,7 @@ class Sentences:
         contents = json.loads(self._piece(len(self._offsets) - 2))
         self.count: int = contents["sentences"]
         self._words = {word: piece for piece, word in enumerate(contents["words"], contents["first_word"])}
+        self._token_pieces: list[int] = contents["tokens"]
         self._with_dictionary = ZstdDecompressor(ZstdCompressionDict(self._piece(contents["dictionary"])))
         self._text, self._documents = (
             Table(table["first"], self._bitmap(table["line_starts"]), self._bitmap(table["block_starts"]))
@@ -77,6 +78,17 @@ class Sentences:
 
         found = self._bitmap(self._words[word]) if word in self._words else BitMap()
         return found & self.having(*others) if others else found
+
+    @property
+    def words(self) -> list[str]:
+        return list(self._words)
+
+    def tokens(self, words: Sequence[str]) -> np.ndarray:
+        """The whole corpus as places among ``words``, with -2 for any other word and -1 after each sentence."""
+        place = {word: number for number, word in enumerate(words)}
+        table = np.array([*(place.get(word, -2) for word in self._words), -2, -1], np.int32)
+        planes = (np.frombuffer(self._piece(piece), np.uint8).reshape(4, -1) for piece in self._token_pieces)
+        return np.concatenate([table.take(np.ascontiguousarray(x.T).view("<u4").ravel()) for x in planes])
 
     def text(self, sentence: int) -> tuple[str, int]:
         """The stretch of text that holds a sentence, and how many sentences come before it there.

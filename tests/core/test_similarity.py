@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import graphdsm
-from graphdsm.evaluation.ratings import Bootstrap
+from graphdsm.evaluation.bootstrap import Bootstrap
 from tests.core import naive
 
 METRICS = ["max", "correlation", "sum"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -76,9 +76,18 @@ def quoting(net: BaseNetwork) -> Iterator[Quoter]:
 class Quoter:
     """A network's sentences, by node id."""
 
-    def __init__(self, net: BaseNetwork, sentences: Sentences) -> None:
-        self.net, self.sentences = net, sentences
+    def __init__(self, net: BaseNetwork, sentences: Sentences, among: BitMap | None = None) -> None:
+        self.net, self.sentences, self._among = net, sentences, among
         self._having: dict[int, BitMap] = {}
+
+    def within(self, ranges: Iterable[tuple[int, int]]) -> Quoter:
+        """A quoter of only those sentences whose numbers are in the ranges."""
+        from pyroaring import BitMap
+
+        among = BitMap()
+        for start, stop in ranges:
+            among.add_range(start, stop)
+        return Quoter(self.net, self.sentences, among)
 
     def knows(self, id: int) -> bool:
         node = self.net.nodes[id]
@@ -87,7 +96,8 @@ class Quoter:
     def having(self, id: int, *others: int) -> BitMap:
         """The numbers of the sentences that have all the words."""
         if id not in self._having:
-            self._having[id] = self.sentences.having(self.net.nodes.names[id] if self.knows(id) else "")
+            found = self.sentences.having(self.net.nodes.names[id] if self.knows(id) else "")
+            self._having[id] = found if self._among is None else found & self._among
         return self._having[id] & self.having(*others) if others else self._having[id]
 
     def concordance(self, id: int, n: int) -> list[Sentence]:

@@ -3,10 +3,12 @@
 from graphdsm.building.sources.base import Build, Layer, Source
 from graphdsm.building.sources.encoder import EncoderSource
 from graphdsm.building.sources.pictures import PictureSource
+from graphdsm.building.sources.properties import PropertySource
+from graphdsm.building.sources.slices import SliceSource
 from graphdsm.building.sources.text import TextSource
 from graphdsm.building.sources.vectors import VectorSource
 
-SOURCES: list[type[Source]] = [TextSource, PictureSource, VectorSource, EncoderSource]
+SOURCES: list[type[Source]] = [TextSource, PictureSource, VectorSource, EncoderSource, SliceSource, PropertySource]
 """In the order in which they name words: a later source's forms meet an earlier one's lemmas."""
 
 __all__ = ["SOURCES", "Build", "Layer", "Source"]

@@ -17,6 +17,7 @@ from graphdsm.building.request import BuildSettings, Request
 from graphdsm.building.vocabulary import WordLists
 from graphdsm.core.edges import Edges
 from graphdsm.errors import InputError
+from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.spaces import Space
 from graphdsm.store.base import BaseNetwork
@@ -32,6 +33,15 @@ class Layer(NamedTuple):
     trust: np.ndarray | float = 1.0
     """How far the default layer relies on this one, for each of the space's words; 0 leaves it out."""
     edges: Edges | None = None
+    settings: Mapping[str, Any] | None = None
+
+
+class ReadText(NamedTuple):
+    corpus: Corpus
+    vocabulary: np.ndarray
+    """The corpus's ids of the words that are frequent enough, nodes or not."""
+    min_count: int
+    paths: list[Path]
 
 
 @dataclass
@@ -48,8 +58,8 @@ class Build:
     workers: Workers
     stack: ExitStack
     """Closes what a source opens, when the call ends."""
-    counts: Mapping[str, int] | None = None
-    """The corpus's count of each word, once a source has read it."""
+    text: ReadText | None = None
+    """The corpus, once a source has read it."""
 
 
 class Source(ABC):

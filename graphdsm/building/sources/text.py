@@ -14,7 +14,8 @@ import numpy as np
 
 from graphdsm.building.request import Request
 from graphdsm.building.sentences import write_sentences
-from graphdsm.building.sources.base import Layer, Source, skipped, trust_by_evidence, word_ids
+from graphdsm.building.slicing import FOLDER, with_folders
+from graphdsm.building.sources.base import Layer, ReadText, Source, skipped, trust_by_evidence, word_ids
 from graphdsm.building.sources.given_text import TextInMemory, frame_as_file
 from graphdsm.core.lemmas import dictionary
 from graphdsm.core.rows import is_frame
@@ -81,13 +82,19 @@ class TextSource(Source):
         self.words = [word for word in self.contexts if not word.endswith(CONTEXT_ONLY)]
         self.vocabularies = [set(self.words)]
         build.names.learn(self.words, forms)
-        build.counts = dict(zip(self.corpus.words, self.corpus.counts.tolist()))
+        paths = [path for request in requests if isinstance(request.text, list) for path in request.text]
+        build.text = ReadText(self.corpus, self.vocabulary, self.min_count, paths)
         self._describe(tokens, annotated=any(CONTEXT_ONLY in word for word in corpus.words))
 
     def _chunks(self, request: Request) -> Iterator[Chunk]:
         if isinstance(request.text, TextInMemory):
             return request.text.chunks()
         paths = [frame_as_file(request.text, self.build.scratch)] if is_frame(request.text) else request.text
+        if self.build.settings.by != FOLDER:
+            return self._read(paths, request)
+        return (with_folders(chunk, path) for path in paths for chunk in self._read([path], request))
+
+    def _read(self, paths: Sequence[Path], request: Request) -> Iterator[Chunk]:
         return read_corpus(
             paths,
             CHUNK_BYTES,

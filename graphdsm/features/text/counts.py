@@ -46,8 +46,8 @@ def window_counts(
     A word at distance d weighs ``weights[d - 1]``. Each word in between adds its ``widths`` entry (by column; 1 by
     default) to the distance, and weights are interpolated.
     """
-    widths = np.ones(len(columns), np.float32) if widths is None else widths.astype(np.float32)
-    tables = numbering(corpus, rows), numbering(corpus, columns), np.append(weights, 0).astype(np.float32), widths
+    widths = np.ones(len(columns)) if widths is None else widths
+    tables = numbering(corpus, rows), numbering(corpus, columns), weights, widths
     return _total(partial(_in_windows, *tables, len(rows)), corpus, "Counting contexts", workers)
 
 
@@ -60,12 +60,18 @@ def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, label: str, worke
 
 def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
     sets = _sorted_sets(text, table, size)
-    return _matrix(partial(_sentence_rows, _occurrences(sets, size), sets), (size, size), np.int32, 4 * len(text))
+    return _matrix(partial(_sentence_rows, occurrences(sets, size), sets), (size, size), np.int32, 4 * len(text))
 
 
 def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, text: np.ndarray) -> Any:
-    fill = partial(_window_rows, _occurrences(rows[text], size), columns[text], weights, widths)
-    return _matrix(fill, (size, len(widths)), np.float32, 4 * len(text))
+    return window_rows(rows[text], size, columns[text], weights, widths)
+
+
+def window_rows(rows: np.ndarray, size: int, columns: np.ndarray, weights: np.ndarray, widths: np.ndarray) -> Any:
+    """``window_counts`` for one text, given each token's row and column; a negative one is none, or ``STOP``."""
+    weights, widths = np.append(weights, 0).astype(np.float32), widths.astype(np.float32)
+    fill = partial(_window_rows, occurrences(rows, size), columns, weights, widths)
+    return _matrix(fill, (size, len(widths)), np.float32, 4 * int(np.count_nonzero(rows >= 0)))
 
 
 def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: int) -> Any:
@@ -83,7 +89,7 @@ def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: 
 
 
 @compiled()
-def _occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+def occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each word stands: ``places[starts[w]:starts[w + 1]]``."""
     starts = np.zeros(size + 1, np.int64)
     for word in text:
@@ -121,8 +127,8 @@ def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
 
 
 @compiled()
-def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
-    starts, places = occurrences
+def _sentence_rows(index: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
+    starts, places = index
     for word in range(first, len(starts) - 1):
         if out[0][word] + len(sums) > len(out[1]):
             return word
@@ -140,9 +146,9 @@ def _sentence_rows(occurrences: Any, sets: np.ndarray, first: int, sums: Any, ma
 
 @compiled()
 def _window_rows(
-    occurrences: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
+    index: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
 ) -> int:
-    starts, places = occurrences
+    starts, places = index
     reach = np.float32(len(weights) - 1)
     for word in range(first, len(starts) - 1):
         if out[0][word] + len(sums) > len(out[1]):

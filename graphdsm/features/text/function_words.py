@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
+import numpy as np
 import stop_words
+
+from graphdsm.core.nodes import CONTENT, FUNCTION_WORD, SYMBOL
 
 _ENGLISH = """
 a about above across after afterwards again against all almost along already also although always am among amongst an
@@ -52,3 +56,9 @@ def is_number(word: str) -> bool:
 def is_symbol(word: str) -> bool:
     """A bare number, or one letter of an alphabet that has capitals."""
     return is_number(word) or (len(word) == 1 and word.lower() != word.upper())
+
+
+def word_classes(words: Iterable[str], lang: str) -> np.ndarray:
+    grammar = function_words(lang)
+    classes = [FUNCTION_WORD if word.lower() in grammar else SYMBOL if is_symbol(word) else CONTENT for word in words]
+    return np.array(classes, np.uint8)
