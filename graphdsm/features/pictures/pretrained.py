@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from graphdsm._runtime.checkpoints import find_checkpoint, lasting_name
-from graphdsm._runtime.devices import one_thread_each
+from graphdsm._runtime.checkpoints import lasting_name
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
-from graphdsm.errors import InputError, StorageError
+from graphdsm.errors import StorageError
+from graphdsm.features.cache import open_cache, unchanged_fingerprint
 from graphdsm.features.pictures import backbones
-from graphdsm.features.pictures.cache import Entry, FeatureCache, open_cache
-from graphdsm.features.pictures.scanning import PictureFeatures, PictureReader, nothing_readable, read_files, scan
+from graphdsm.features.pictures.scanning import PictureFeatures, picture_scanner
 from graphdsm.features.pictures.word_vectors import whitened_vectors
+from graphdsm.features.scanning import FileReader
 
 MAX_SIDE = 512
 WHITENING = 0.7
@@ -38,34 +36,26 @@ class PretrainedEncoder(BaseEstimator):
         self.regions = regions
         self.recipe = recipe
 
-    def fit_transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
+    def fit_transform(self, pictures: FileReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Note which weights the model has now, and encode the named pictures."""
         self.fingerprint_: str | None = None
         return self.transform(pictures, names, workers)
 
-    def transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
+    def transform(self, pictures: FileReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Encode the named pictures, or read them from the cache."""
-        fingerprint = find_checkpoint(self.model).fingerprint()
-        if getattr(self, "fingerprint_", None) not in (None, fingerprint):
-            raise InputError(
-                f"The model {self.model} has changed since the stored pictures were encoded with it. "
-                "Put back its earlier files, or build again."
-            )
-        self.fingerprint_ = fingerprint
+        self.fingerprint_ = unchanged_fingerprint(self.model, getattr(self, "fingerprint_", None), "pictures")
+        describe = partial(backbones.encode_pictures, lasting_name(self.model), self.fingerprint_, self.recipe)
         skipped: dict[str, str] = {}
-        with open_cache(f"{fingerprint}-{self.recipe}") as cache:
-            keys = self._fill(cache, read_files(pictures, names, skipped), workers, skipped)
-            kept = [name for name in names if name not in skipped]
-            if not kept:
-                raise nothing_readable(skipped)
-            first = cache[keys[kept[0]]]
+        with open_cache("pictures", f"{self.fingerprint_}-{self.recipe}") as cache:
+            kept = cache.fill(pictures, names, picture_scanner(describe, MAX_SIDE), workers, skipped)
+            first = cache[kept[0]]
             vectors = np.empty((len(kept), *first.vector.shape), np.float32)
             regions = np.empty((len(kept), *first.regions.shape), np.float16) if self.regions else None
             thumbnails = []
             for row, name in enumerate(kept):
-                entry = cache[keys[name]]
+                entry = cache[name]
                 vectors[row] = entry.vector
-                thumbnails.append(entry.thumbnail)
+                thumbnails.append(entry.preview)
                 if regions is not None:
                     regions[row] = entry.regions
         return PictureFeatures(kept, vectors, skipped, thumbnails, regions)
@@ -92,22 +82,3 @@ class PretrainedEncoder(BaseEstimator):
         encoder = cls(bundle["model"], regions, recipe)
         encoder.fingerprint_ = bundle["fingerprint"]
         return encoder
-
-    def _fill(
-        self, cache: FeatureCache, files: Iterator[tuple[str, bytes]], workers: Workers, skipped: dict[str, str]
-    ) -> dict[str, bytes]:
-        """Encode the files that the cache lacks, and give every file's key. If it lacks none, torch is not loaded."""
-        keys = {}
-
-        def is_new(file: tuple[str, bytes]) -> bool:
-            name, content = file
-            keys[name] = hashlib.sha256(content).digest()
-            return keys[name] not in cache
-
-        new = filter(is_new, files)
-        if first := next(new, None):
-            describe = partial(backbones.encode_pictures, lasting_name(self.model), str(self.fingerprint_), self.recipe)
-            with one_thread_each():
-                for batch in scan(chain([first], new), describe, MAX_SIDE, workers, skipped):
-                    cache.update((keys[one.name], Entry(one.thumbnail, *one.description)) for one in batch)
-        return keys

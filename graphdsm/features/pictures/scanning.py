@@ -13,6 +13,7 @@ import numpy as np
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import Workers
 from graphdsm.errors import InputError
+from graphdsm.features.scanning import Scanner
 from graphdsm.loaders import decode_picture
 
 THUMBNAIL_SIDE = 96
@@ -89,6 +90,14 @@ def nothing_readable(skipped: dict[str, str]) -> InputError:
         return InputError("There are no pictures to encode. Name at least one.")
     reason = next(iter(skipped.values()))
     return InputError(reason if len(skipped) == 1 else f"None of the {len(skipped):,} pictures can be read. {reason}")
+
+
+def picture_scanner(describe: Describe, max_side: int) -> Scanner:
+    return Scanner(partial(decode_picture, max_side=max_side), describe, _middle_thumbnail)
+
+
+def _middle_thumbnail(frames: Frames) -> bytes:
+    return thumbnail(frames[len(frames) // 2])
 
 
 def thumbnail(frame: np.ndarray, side: int = THUMBNAIL_SIDE, quality: int = 70) -> bytes:
