@@ -20,6 +20,10 @@ EXPANSION_RATIO = 500
 
 PICTURE_PIXELS = 150_000_000
 PICTURE_BYTES = 1024 * MB
+"""A file of a picture, a video or a sound."""
+
+SOUND_SECONDS = 600
+"""The rest of a longer recording is not listened to."""
 
 VECTOR_DIMENSIONS = 65_536
 VECTOR_VALUES = 4_000_000_000

@@ -14,7 +14,7 @@ from .archives import Archive, is_archive
 from .errors import InputError
 from .label_tables import by_label_columns, is_absent
 from .markup import without_markup
-from .pictures import PICTURE_SUFFIXES
+from .media import PICTURE_SUFFIXES, SOUND_SUFFIXES
 from .streams import PathLike, Stream, suffix
 from .tables import Record, key, language_code, read_table, records
 from .tag_folders import captions_beside, classes_by_folder
@@ -25,7 +25,9 @@ TEXT_COLUMNS = ("text", "texts", "caption", "captions", "sentence", "description
 LANG_COLUMNS = ("lang", "language", "locale")
 _TAG_COLUMNS = ("tags", "tag", "keywords", "words", *TEXT_COLUMNS)
 _LABEL_COLUMNS = ("labels", "label", "displayname", "labelname", "classname", "class", "category", "title")
-_NAME_COLUMNS = (*IMAGE_COLUMNS, "name", "id")
+_SOUND_COLUMNS = ("sound", "audio", "clip", "recording", "fname", "slicefilename", "audiofile", "audiopath")
+_NAME_COLUMNS = (*IMAGE_COLUMNS, *_SOUND_COLUMNS, "name", "id")
+_SUFFIXES = PICTURE_SUFFIXES | SOUND_SUFFIXES
 _METADATA = re.compile(r"(.*/)?(metadata|_classes)\.(csv|jsonl|parquet)")  # Hugging Face's and Roboflow's
 _NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
 _BOOKKEEPING = re.compile(r"[\W\d]+|[-\d]+T[-+:.\d]+Z?|https?://\S+")
@@ -158,7 +160,7 @@ def _unnamed(table: list[Record]) -> Iterator[tuple[Record, str, list[str]]]:
 def _name_and_rest(record: Record) -> tuple[str, list[str]] | None:
     """A picture's name, which usually comes first, and the other cells; None for a title or a comment."""
     cells = [record.as_text(cell) for cell in record.loose] or [""]
-    files = [place for place, cell in enumerate(cells) if suffix(_NUMBER.sub("", cell)) in PICTURE_SUFFIXES]
+    files = [place for place, cell in enumerate(cells) if suffix(_NUMBER.sub("", cell)) in _SUFFIXES]
     name = cells.pop(files[0] if files else 0)
     if not files and key(name) in _NAME_COLUMNS:
         if sum(map(bool, cells)) > 1:
