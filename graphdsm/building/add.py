@@ -48,7 +48,7 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
     settings, lists = history.settings(given), WordLists.of(network, given)
 
     # Text decides what the words are. Tags do too, in a network that has only vectors.
-    renaming = given.text is not None or (given.images is not None and not _has_running_words(history))
+    renaming = given.text is not None or (bool(given.given(["images", "sounds"])) and not _has_running_words(history))
     renaming |= _asks_for_sentences(network, given) or "by" in given.settings
     reading = {kind: requests for kind in SOURCES if (requests := kind.to_read(given, history, renaming))}
     remade = [layer for kind, requests in reading.items() for x in requests for layer in kind.layer_names(x)]
@@ -91,7 +91,9 @@ def _check(net: BaseNetwork, given: Request) -> None:
         kind.check(given)
     has_source = any(kind.is_given(given) for kind in SOURCES if net.layers or kind.options)
     if not has_source and not _asks_for_sentences(net, given):
-        raise InputError("There is nothing to build from. Give --text, --images with --tags, or --vectors.")
+        raise InputError(
+            "There is nothing to build from. Give --text, --images with --tags, or another source: see --help."
+        )
     if FUSED in net.layers and net.manifest.layer(FUSED).settings.get("how") != "stouffer":
         raise InputError(f"The network has a layer {FUSED!r} of your own, and needs that name for its default layer.")
     made = {FUSED, *(layer for kind in SOURCES if kind.own_layers for layer in kind.layer_names(given))}
@@ -118,14 +120,16 @@ def _options_and_files(given: Request) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def _has_running_words(history: History) -> bool:
-    return history.has("text") or history.has("images")
+    return any(map(history.has, ("text", "images", "sounds")))
 
 
 def _choose_spelling(net: BaseNetwork, settings: BuildSettings, given: Request, running_words: bool) -> None:
-    """Vectors alone keep their letter case, and arrays alone keep their keys as they are."""
+    """Vectors alone keep their letter case, and arrays alone keep their keys as they are. Norms come in capitals."""
     only_arrays = not running_words and given.vectors is not None and not any(map(is_path, given.vectors.values()))
     spelling = Spelling(
-        lower=running_words and not settings.keep_case, unify=not only_arrays, numbers=not settings.paper
+        lower=(running_words or given.edges is not None) and not settings.keep_case,
+        unify=not only_arrays or given.edges is not None,
+        numbers=not settings.paper,
     )
     net.revise(lang=settings.lang, spelling=spelling, lemmas=running_words and not (settings.forms or settings.paper))
 

@@ -74,7 +74,8 @@ def _with_evidence(net: BaseNetwork, layers: Sequence[str], trust: Mapping[str, 
     ordinary[net.nodes.find_words(net.store.attachment(PROPER_NAMES)["words"], net.manifest.lang)] = False
     parts, standardisers = [net.space(layer) for layer in layers], []
     for layer, part in zip(net.layer_infos(layers), parts):
-        nearest = net.store.edges(layer.name, max_rank=NEAREST) if layer.depth >= NEAREST else None
+        has_nearest = layer.depth >= NEAREST and not layer.has_given_edges
+        nearest = net.store.edges(layer.name, max_rank=NEAREST) if has_nearest else None
         standardisers.append(local_standardiser(part, np.flatnonzero(ordinary), nearest, workers))
     space = Fused(parts, "stouffer", [trust[layer] for layer in layers], workers, standardisers)
     other_evidence = np.zeros(len(net.nodes))

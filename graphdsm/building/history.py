@@ -71,17 +71,24 @@ class History:
 
     def _problem(self, given: Input) -> str | None:
         if given.path is None:
-            return None if given.option == "vectors" else f"its {given.option} did not come from a file"
+            return None if given.layer else f"its {given.option} did not come from a file"
         path = self.recipe.locate(given.path)
         if not path.exists():
             return f"{path} is missing"
         return None if checksum(path, given.option) == given.sha256 else f"{path} has changed"
 
+    def _from_layer(self, given: Input) -> Any:
+        """Vectors or edges that came from Python are still in their layer."""
+        if given.option == "vectors":
+            return self.net.vectors(given.layer)
+        edges, names = self.net.store.edges(given.layer), self.net.nodes.names
+        rows = zip(edges.source.tolist(), edges.target.tolist(), edges.weight.tolist())
+        return [(names[cue], names[response], strength) for cue, response, strength in rows]
+
     def _request(self, step: Step, inputs: Sequence[Input]) -> Request:
         values: dict[str, Any] = {}
         for given in inputs:
-            # Vectors that came as an array are still in their layer.
-            value = self.recipe.locate(given.path) if given.path else self.net.vectors(given.layer)
+            value = self.recipe.locate(given.path) if given.path else self._from_layer(given)
             if given.layer:
                 values.setdefault(given.option, {})[given.layer] = value
             elif given.option == "text":

@@ -46,7 +46,7 @@ def inputs_of(recipe: Recipe, given: Mapping[str, Any]) -> tuple[Input, ...]:
     """The inputs among a step's options. Each is a path, a list of ``Path``, a path for each layer, or data."""
     inputs = []
     for option, value in given.items():
-        if option == "vectors":
+        if option in ("vectors", "edges"):
             inputs += [_input(recipe, option, item, layer) for layer, item in value.items()]
         elif isinstance(value, list) and value and all(isinstance(item, Path) for item in value):
             inputs += [_input(recipe, option, item) for item in value]

@@ -16,7 +16,8 @@ Tags = Location | Mapping[str, str | Sequence[str]] | Iterable[Sequence[str]]
 Vectors = Location | tuple[Sequence[str], Any] | Any
 Words = Location | Iterable[str]
 
-INPUTS = ("text", "images", "tags", "vectors", "lexicon", "stopwords", "phrases", "properties")
+SOURCE_INPUTS = ("text", "images", "tags", "sounds", "sound_tags", "vectors", "edges", "properties")
+INPUTS = (*SOURCE_INPUTS, "lexicon", "stopwords", "phrases")
 """The options that give files or data."""
 READING = ("modalities", "column", "encoding", "text_format", "lines")
 """The options that say how to read one call's inputs."""
@@ -35,6 +36,7 @@ class BuildSettings:
     forms: bool = False
     sentences: bool = True
     image_encoder: str = "sift"
+    sound_encoder: str = "mfcc"
     text_encoder: str | None = None
     min_count: int | None = None
     by: str | None = None
@@ -67,7 +69,10 @@ class Request:
     text: Any = None
     images: Location | None = None
     tags: Tags | None = None
+    sounds: Location | None = None
+    sound_tags: Tags | None = None
     vectors: Mapping[str, Vectors] | None = None
+    edges: Mapping[str, Any] | None = None
     lexicon: Words | None = None
     stopwords: Words | None = None
     phrases: Words | None = None

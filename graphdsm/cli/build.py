@@ -57,6 +57,15 @@ _source_options = options(
     click.option(
         "--vectors", multiple=True, callback=_named, metavar="LAYER=FILE", help="word2vec, GloVe or .vec vectors."
     ),
+    click.option("--sounds", metavar="DIR|ZIP|TAR", help="WAV, FLAC, Ogg, MP3 or M4A files."),
+    click.option("--sound-tags", metavar="FILE|DIR", help="The sounds' tags, in any form that --tags takes."),
+    click.option(
+        "--edges",
+        multiple=True,
+        callback=_named,
+        metavar="LAYER=FILE",
+        help="Association norms, fluency lists, Pajek or GraphML.",
+    ),
     click.option("--lexicon", metavar="FILE", help="Keep only these words or phrases, however rare."),
     click.option("--stopwords", metavar="FILE|LANG", help="Leave out these words, or a language's function words."),
     click.option(
@@ -75,6 +84,7 @@ _source_options = options(
     click.option(
         "--image-encoder", metavar="sift|MODEL", help="MODEL is a Hugging Face name or a folder.  [default: sift]"
     ),
+    click.option("--sound-encoder", metavar="mfcc|MODEL", help="As --image-encoder, for sounds.  [default: mfcc]"),
     click.option("--text-encoder", metavar="MODEL", help="Add the layer `pretrained` from this model."),
     click.option(
         "--modality",
@@ -82,7 +92,7 @@ _source_options = options(
         multiple=True,
         callback=_named,
         metavar="LAYER=NAME",
-        help="The modality of a layer of --vectors.  [default: text]",
+        help="The modality of a layer of --vectors or --edges.  [default: text, association]",
     ),
     click.option("--keep-case", is_flag=True, help="Tell Apple from apple, as a build from vectors alone does."),
     click.option("--forms", is_flag=True, help="Tell dogs from dog, as a build from vectors alone does."),
@@ -110,11 +120,14 @@ _source_options = options(
 
 def _as_arguments(location: str, given: dict[str, Any]) -> dict[str, Any]:
     """The options as ``Network.add`` takes them. On the command line, text is always a file."""
-    files = {layer: Path(file).expanduser() for layer, file in given["vectors"].items()}
+    files = {
+        option: {layer: Path(file).expanduser() for layer, file in given[option].items()}
+        for option in ("vectors", "edges")
+    }
     text = [Path(file) for file in given["text"]]
     if text and given["sentences"] is not False:
         check_replaceable(location)
-    return given | {"text": text, "vectors": files, "pos": ",".join(given["pos"]) or None, "scratch": scratch(location)}
+    return given | files | {"text": text, "pos": ",".join(given["pos"]) or None, "scratch": scratch(location)}
 
 
 @click.command(cls=_SeveralTexts)

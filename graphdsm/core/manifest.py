@@ -28,6 +28,11 @@ class LayerInfo:
     among: tuple[str, ...] = ()
     """The groups of nodes that the layer concerns, such as ``word:en`` and ``image:``; empty for all."""
 
+    @property
+    def has_given_edges(self) -> bool:
+        """Whether the edges are the user's own, and not the nearest neighbours under the layer's score."""
+        return self.settings.get("edges") == "given"
+
     def max_rank(self, n: int | None) -> int:
         """The deepest rank in a neighbourhood of size n. A union takes half from each side."""
         n = self.depth if n is None else n

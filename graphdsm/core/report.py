@@ -37,6 +37,11 @@ def _summary(name: str, part: Mapping[str, Any]) -> str:
             "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
             "{featureless:,} have no keypoints or features, {skipped:,} skipped"
         ).format_map(part)
+    if name == "sounds":
+        return (
+            "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
+            "{skipped:,} skipped"
+        ).format_map(part)
     if name == "words":
         return _words_summary(part)
     plain = {key: value for key, value in part.items() if isinstance(value, str | int | float)}

@@ -20,6 +20,9 @@ class BuildingMethods(BaseNetwork):
         tags: Tags | None = None,
         vectors: Mapping[str, Vectors] | None = None,
         *,
+        sounds: Location | None = None,
+        sound_tags: Tags | None = None,
+        edges: Mapping[str, Any] | None = None,
         column: str | Sequence[str] | None = None,
         encoding: str | None = None,
         text_format: str | None = None,
@@ -34,6 +37,7 @@ class BuildingMethods(BaseNetwork):
         n: int | None = None,
         preset: str | None = None,
         image_encoder: str | None = None,
+        sound_encoder: str | None = None,
         text_encoder: str | None = None,
         modalities: Mapping[str, str] | None = None,
         keep_case: bool = False,
@@ -47,7 +51,7 @@ class BuildingMethods(BaseNetwork):
         scheduler: Any = None,
         scratch: Location | None = None,
     ) -> None:
-        """Add any mix of text, tagged pictures and word vectors, in memory until ``save``.
+        """Add any mix of text, tagged pictures and sounds, word vectors and associations, in memory until ``save``.
 
         The result is what one ``build`` from all the sources would give, fusions included, except that no word is
         dropped and that pictures go through the stored encoder. More text or pictures need the earlier files again.
@@ -59,6 +63,10 @@ class BuildingMethods(BaseNetwork):
             tags: The pictures' tags or captions: a file; a folder with a caption file beside each picture, or a folder
                 for each class; a dict from picture name to text; or rows or a frame of both.
             vectors: For each new layer, a file of word vectors, a pair of words and an array, or a frame.
+            sounds: A folder, zip or tar of WAV, FLAC, Ogg, MP3 or M4A files.
+            sound_tags: The sounds' tags or captions, in any form that ``tags`` takes.
+            edges: For each new layer, people's associations: a file of cue, response and strength, fluency lists,
+                Pajek or GraphML; or a networkx graph, rows or a frame.
             column: The columns of a table that hold its text, by name or by number from 1. By default, the one called
                 "text" or the like, or else the only one of prose.
             encoding: That of this call's text, tags and word lists, where they have no byte-order mark; UTF-8 by
@@ -79,8 +87,9 @@ class BuildingMethods(BaseNetwork):
             preset: "paper" for the first paper's method: word forms, its visual words, lists ranked by score alone,
                 and only the words that every source knows.
             image_encoder: "sift", the default, or a pretrained model's Hugging Face name or folder.
+            sound_encoder: "mfcc", the default, or a pretrained model's Hugging Face name or folder.
             text_encoder: A pretrained model that adds the layer ``pretrained``.
-            modalities: The modality of a layer of ``vectors``, where it is not "text".
+            modalities: The modality of a layer of ``vectors`` or ``edges``, where it is not "text" or "association".
             keep_case: Tell "Apple" from "apple". A build from vectors alone always does.
             forms: Keep "dogs" apart from "dog". A build from vectors alone always does.
             sentences: Whether to keep the text's sentences for ``why``, which is the default. ``save`` writes them to
@@ -114,6 +123,7 @@ class BuildingMethods(BaseNetwork):
             "forms": forms or None,
             "sentences": sentences,
             "image_encoder": image_encoder and str(image_encoder),
+            "sound_encoder": sound_encoder and str(sound_encoder),
             "text_encoder": text_encoder and str(text_encoder),
             "by": by,
             "min_count": min_count,
@@ -128,6 +138,9 @@ class BuildingMethods(BaseNetwork):
             images=images,
             tags=tags,
             vectors=None if isinstance(vectors, Mapping) and not vectors else vectors,
+            sounds=sounds,
+            sound_tags=sound_tags,
+            edges=None if isinstance(edges, Mapping) and not edges else edges,
             lexicon=lexicon,
             stopwords=stopwords,
             phrases=phrases,

@@ -25,8 +25,8 @@ class VectorSource(Source):
     def check(cls, request: Request) -> None:
         if request.vectors is not None and not isinstance(request.vectors, Mapping):
             raise InputError('Name each set of vectors, as in vectors={"glove": "glove.txt"}.')
-        if unknown := (request.modalities or {}).keys() - (request.vectors or {}).keys():
-            raise InputError(f"{min(unknown)!r} is given a modality but is not one of the sets of vectors.")
+        if unknown := (request.modalities or {}).keys() - {*(request.vectors or ()), *(request.edges or ())}:
+            raise InputError(f"{min(unknown)!r} is given a modality but is not one of the sets of vectors or edges.")
 
     def read(self, requests: Sequence[Request]) -> None:
         self.sets: dict[str, tuple[str, dict[str, int], np.ndarray]] = {}
