@@ -44,7 +44,7 @@ def decode_sound(data: bytes, name: str, rate: int) -> np.ndarray:
 
     blocks, wanted = [np.empty(0, np.float32)], limits.SOUND_SECONDS * rate
     try:
-        with av.open(io.BytesIO(data), "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(io.BytesIO(data), "r", container_options=_OPTIONS) as container:
             if not container.streams.audio:
                 raise InputError(f"{name} has no sound track. Leave it out.")
             for block in _mono_blocks(container, rate):

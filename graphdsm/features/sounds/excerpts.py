@@ -29,7 +29,7 @@ def excerpt(samples: np.ndarray, rate: int) -> bytes:
     frame = av.AudioFrame.from_ndarray(stretch[None], format="fltp", layout="mono")
     frame.sample_rate = rate
     with av.open(file := io.BytesIO(), "w", format="mp3") as container:
-        stream: Any = container.add_stream("libmp3lame", _RATE, {"compression_level": "9"}, layout="mono")
-        stream.bit_rate = BITS_A_SECOND
+        options = {"b": str(BITS_A_SECOND), "compression_level": "9"}
+        stream: Any = container.add_stream("libmp3lame", _RATE, options, layout="mono")
         container.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
