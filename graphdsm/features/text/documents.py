@@ -13,6 +13,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from graphdsm.core.spelling import Spelling
 from graphdsm.features.text.pretrained import MEAN_OF_TOKENS, TextEncoder
 from graphdsm.features.text.tokens import tokenize
 from graphdsm.models.base import Matrix, membership, unit
@@ -29,10 +30,10 @@ class Texts:
     tokens: Sequence[Sequence[str]]
 
     @classmethod
-    def of(cls, raw: Sequence[str], langs: Sequence[str]) -> Texts:
+    def of(cls, raw: Sequence[str], langs: Sequence[str], spelling: Spelling | None = None) -> Texts:
         tokens: dict[int, list[str]] = {}
         for lang, rows in rows_by_language(langs).items():
-            tokens.update(zip(rows, tokenize([raw[row] for row in rows], lang)))
+            tokens.update(zip(rows, tokenize([raw[row] for row in rows], lang, spelling or Spelling())))
         return cls(raw, langs, [tokens[row] for row in range(len(raw))])
 
     def __len__(self) -> int:
