@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import graphdsm
 from graphdsm.cli.common import COUNT, json_option, net_argument, options
 from graphdsm.cli.words import show_info
 from graphdsm.loaders import TEXT_FORMATS
-from graphdsm.store.base import creating
+from graphdsm.store.base import added_layers, creating
 from graphdsm.store.folder import scratch
 from graphdsm.store.sentences import check_replaceable
 
@@ -145,6 +146,10 @@ def build(location: str, force: bool, as_json: bool, **given: Any) -> None:
     Any mix of the sources will do. Each gives layers of its own, and the default layer fuses them.
     """
     with creating(location, force) as save:
+        if added := added_layers(location):  # Said at once, while there is time to stop.
+            warnings.warn(
+                f"This build discards the layers that were added to {location}: {', '.join(added)}.", stacklevel=1
+            )
         net = graphdsm.build(**_as_arguments(location, given))
         save(net)
     with graphdsm.open(location) as saved:

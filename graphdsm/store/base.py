@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -339,15 +338,8 @@ def editing_folder(net: N, path: Location, create: bool = False) -> Iterator[N]:
 
 @contextmanager
 def creating(path: Location, force: bool = False) -> Iterator[Callable[[BaseNetwork], None]]:
-    """Claim a folder before long work, and yield the function that saves a network there.
-
-    Layers that were added to the folder's earlier network are named at once, while there is time to stop.
-    """
+    """Claim a folder before long work, and yield the function that saves a network there."""
     with folder.writing(_folder(path), force=force) as save:
-        if added := _added_layers(path):
-            warnings.warn(
-                f"This build discards the layers that were added to {path}: {', '.join(added)}.", stacklevel=3
-            )
         yield lambda net: net._save(path, save)
 
 
@@ -359,7 +351,8 @@ def _header(path: Location) -> dict[str, Any]:
         return {}
 
 
-def _added_layers(path: Location) -> list[str]:
+def added_layers(path: Location) -> list[str]:
+    """The layers that the network in a folder has gained since it was built."""
     if not (header := _header(path)):
         return []
     manifest = Manifest.from_json(header)
