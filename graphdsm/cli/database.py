@@ -9,7 +9,18 @@ from typing import Any
 
 import click
 
-from graphdsm.cli.common import COUNT, cell, json_option, net_argument, note, options, show, show_json, show_record
+from graphdsm.cli.common import (
+    COUNT,
+    cell,
+    json_option,
+    net_argument,
+    note,
+    options,
+    show,
+    show_json,
+    show_record,
+    table_options,
+)
 from graphdsm.cypher import shipped_queries
 
 uri_option = click.option("--uri", metavar="URI", help="The server.  [default: NEO4J_URI, else the local server]")
@@ -171,7 +182,7 @@ def style(location: str, folder: str, force: bool) -> None:
 @click.argument("assignments", metavar="[KEY=VALUE]...", nargs=-1)
 @click.option("--print", "printing", is_flag=True, help="Print the query, ready to paste into Browser.")
 @uri_option
-@json_option
+@table_options()
 def cypher(query: str | None, assignments: tuple[str, ...], printing: bool, uri: str | None, as_json: bool) -> None:
     """List, run or print the shipped Cypher queries.
 

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import graphdsm
-from graphdsm.cli.common import COUNT, cell, json_option, lang_option, net_argument, note, show, show_json
+from graphdsm.cli.common import (
+    COUNT,
+    cell,
+    lang_option,
+    net_argument,
+    note,
+    show,
+    show_json,
+    table_options,
+)
 
 if TYPE_CHECKING:
     from graphdsm.analysis.evidence.quoting import Sentence
@@ -47,7 +56,7 @@ def explore(location: str, no_browser: bool, **options: Any) -> None:
 @click.option("--layer", metavar="LAYER", help="Explain this layer, with only its kind of evidence.")
 @click.option("-n", type=COUNT, default=10, help="How many sentences and pictures.")
 @lang_option
-@json_option
+@table_options(lambda found: [{"text": x["text"], "source": x["source"], **x["columns"]} for x in found["sentences"]])
 def why(location: str, as_json: bool, **options: Any) -> None:
     """Show the sentences and pictures that link two words.
 
