@@ -70,6 +70,16 @@ def inner_strengths(weights: csr_array, groups: np.ndarray) -> np.ndarray:
     return np.bincount(found.row, found.data * (groups[found.row] == groups[found.col]), len(groups))
 
 
+def ties(weights: csr_array, groups: np.ndarray, most: int) -> np.ndarray:
+    """For each two of the first ``most`` groups, the weight between them over the root of their own totals."""
+    belongs = csr_array((np.ones(len(groups)), (np.arange(len(groups)), groups)))[:, :most]
+    between = (belongs.T @ weights @ belongs).toarray()
+    totals = between.sum(axis=1).clip(1e-12)
+    relative = between / np.sqrt(np.outer(totals, totals))
+    np.fill_diagonal(relative, 0)
+    return relative
+
+
 def _best_jaccard(groups: np.ndarray, other: np.ndarray) -> np.ndarray:
     table = coo_array((np.ones(len(groups)), (groups, other))).tocsr()
     cells = table.tocoo()

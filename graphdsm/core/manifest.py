@@ -68,8 +68,14 @@ class Manifest:
             raise InputError(f"There is no layer {name!r}. This network has: {', '.join(self.layers) or 'none'}.")
         return info
 
-    def slice_or_layer(self, name: str) -> LayerInfo:
-        """The layer of the slice that has this value, or else the layer of this name."""
+    def sides(self, names: Sequence[object]) -> tuple[LayerInfo, LayerInfo]:
+        """The two layers to compare, each given as a slice's value or as a layer's name."""
+        layers = [self._slice_or_layer(str(name)) for name in ([names] if isinstance(names, str) else names)]
+        if len(layers) != 2 or layers[0] == layers[1]:
+            raise InputError("Compare two different slices or layers.")
+        return layers[0], layers[1]
+
+    def _slice_or_layer(self, name: str) -> LayerInfo:
         if info := self._slice(name) or self.layers.get(name.lower()):
             return info
         slices = ", ".join(layer.settings["slice"] for layer in self.layers.values() if "slice" in layer.settings)

@@ -52,9 +52,7 @@ class ComparingMethods(BaseNetwork):
         from graphdsm.analysis.comparing.word import word_change
 
         def compare() -> list[Change] | WordChange:
-            first, second = (self.manifest.slice_or_layer(str(name)) for name in (a, b))
-            if first == second:
-                raise InputError(f"Both sides are {a!r}. Compare two different slices or layers.")
+            first, second = self.manifest.sides([a, b])
             if (n is not None and n < 1) or seed < 0:
                 raise InputError("n must be at least 1, and the seed 0 or more.")
             if word is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from graphdsm.explorer.routes import cypher, evidence, network, pairs, search, suggestions, themes, words
+from graphdsm.explorer.routes import compare, cypher, evidence, network, pairs, search, suggestions, themes, words
 from graphdsm.explorer.session import Answer, Question, Session
 
 ROUTES: dict[str, Callable[[Session, Question], Answer]] = {
@@ -14,6 +14,8 @@ ROUTES: dict[str, Callable[[Session, Question], Answer]] = {
     "why": evidence.why,
     "shared": pairs.shared,
     "path": pairs.path,
+    "changes": compare.changes,
+    "change": compare.change,
     "themes": themes.themes,
     "theme": themes.theme,
     "search": search.search,

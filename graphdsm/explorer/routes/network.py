@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from graphdsm.core.manifest import LayerInfo
+from graphdsm.explorer.routes import compare
 from graphdsm.explorer.session import Answer, Question, Session
 from graphdsm.palette import layer_colours, node_colours
 from graphdsm.retrieval.index import MODEL
@@ -38,6 +39,8 @@ def network(session: Session, question: Question) -> Answer:
         }
         for layer in net.layer_infos()
     ]
+    sides = compare.sides(net)
+    offered = {"compare": len(sides) > 1, "search": MODEL in manifest.attachments}
     return {
         "name": folder.name if folder else "",
         "lang": manifest.lang,
@@ -48,9 +51,12 @@ def network(session: Session, question: Question) -> Answer:
         "layers": layers,
         "default_layer": manifest.default_layer,
         "has_thumbnails": THUMBNAILS in manifest.attachments,
-        "views": ["themes", "theme", "word", "senses", "pair", *(["search"] if MODEL in manifest.attachments else [])],
+        "views": ["themes", "theme", "word", "senses", "pair", *(view for view in offered if offered[view])],
+        "sides": sides,
     }
 
 
 def _meaning(layer: LayerInfo) -> str:
+    if "slice" in layer.settings:
+        return f"are used alike in {layer.settings['slice']}"
     return f"{' + '.join(layer.parts)} together" if layer.parts else _MEANINGS.get(layer.name, layer.modality)

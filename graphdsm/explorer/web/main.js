@@ -59,7 +59,11 @@ async function showProblem(error, address) {
 const searchLink = (q) => linkTo({ view: "search", q });
 const searchChoice = (q) =>
   network.views.includes("search") && { content: `Pictures of “${q}”`, act: () => go(searchLink(q)) };
-const chooseWord = (w) => go(here().view === "senses" ? linkTo({ view: "senses", w }) : wordLink(w));
+
+function chooseWord(w) {
+  const { view, a, b } = here();
+  go(["senses", "compare"].includes(view) ? linkTo({ view, a, b, w }) : wordLink(w));
+}
 
 fill(find("#finder"), finder("Find a word", chooseWord, searchChoice));
 addEventListener("keydown", (event) => {

@@ -1,4 +1,5 @@
 // Each view has `show(address)`, and one with a `tab` stands in the header. `network.views` says which are offered.
+import * as compare from "views/compare";
 import * as pair from "views/pair";
 import * as search from "views/search";
 import * as senses from "views/senses";
@@ -6,4 +7,4 @@ import * as theme from "views/theme";
 import * as themes from "views/themes";
 import * as word from "views/word";
 
-export const views = new Map(Object.entries({ themes, theme, word, senses, pair, search }));
+export const views = new Map(Object.entries({ themes, theme, word, senses, pair, compare, search }));
