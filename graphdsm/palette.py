@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import colorsys
 import zlib
 from collections.abc import Iterable
 from itertools import cycle
@@ -24,3 +25,9 @@ def layer_colours(layers: Iterable[str]) -> dict[str, str]:
     """A colour for each of a network's layers. Give them all, in order: those with none of their own take turns."""
     spare = cycle(_SPARE)
     return {name: _LAYER_COLOURS.get(name) or next(spare) for name in layers}
+
+
+def group_colour(number: int) -> str:
+    """A light colour for a community. Hues a golden angle apart keep near numbers distinct."""
+    channels = colorsys.hls_to_rgb((0.58 + number * 0.381966) % 1, 0.78, 0.6)
+    return "#" + bytes(round(255 * channel) for channel in channels).hex().upper()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from graphdsm.exports.vectors import SUFFIXES, write_word2vec
 from graphdsm.store.base import BaseNetwork, Names
 
 _WRITERS = {".graphml": write_graphml, ".gexf": write_gexf, ".tsv": write_tsv, ".parquet": write_parquet}
+_FIGURES = (".svg", ".pdf", ".png")
 
 
 class Exported(NamedTuple):
@@ -34,17 +36,25 @@ def export(
     words: Names,
     radius: int,
     lang: str | None,
+    compare: Sequence[str] | None,
     sentences: bool,
     force: bool,
 ) -> Exported:
-    """Write what ``graph`` would give for the same arguments to a .graphml, .gexf, .tsv or .parquet file."""
+    """``Network.export`` documents the arguments."""
     suffix = Path(path).suffix.lower()
-    if suffix not in (known := [*_WRITERS, ".html", *SUFFIXES]):
+    if suffix not in (known := [*_WRITERS, ".html", *_FIGURES, *SUFFIXES]):
         raise InputError(f"The name {os.fspath(path)!r} gives no format. End it with one of {', '.join(known)}.")
     if sentences and suffix != ".html":
         raise InputError("Only an .html page can hold sentences. Leave out --sentences.")
+    if compare and suffix not in _FIGURES:
+        raise InputError("A comparison is exported as a figure: .svg, .pdf or .png. For its table, see compare --csv.")
 
     def write(draft: Path) -> tuple[int, int]:
+        if suffix in _FIGURES:
+            from graphdsm.exports.figures import write_figure
+
+            chosen = Selection.of(net, layers or net.manifest.default_layer, n, words, radius, lang)
+            return write_figure(chosen, compare, draft, suffix[1:])
         if suffix in SUFFIXES:
             layer, *others = net.layer_infos(layers or net.manifest.default_layer)
             if others or words or n:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,9 @@ from xml.sax.saxutils import escape
 
 import polars as pl
 
+from graphdsm.exports.arrangement import arrange
 from graphdsm.exports.selection import Selection
-from graphdsm.palette import layer_colours
+from graphdsm.palette import group_colour, layer_colours
 from graphdsm.store.graphs import with_plain_values
 from graphdsm.store.lookup import sole_language
 
@@ -42,7 +43,7 @@ def distinct(texts: list[str]) -> list[str]:
 
 
 def write_graphml(selection: Selection, path: Path) -> None:
-    table = _NodeTable.of(selection)
+    table = _NodeTable.of(selection, {})
     keys = [("label", "node", "label", "string"), *((f"n{i}", "node", *x) for i, x in enumerate(table.columns))]
     keys += [(name, "edge", name, kind) for name, kind in (_EDGE_TYPES | {"weight": "double"}).items()]
     keys += [(name, "graph", name, "string") for name in _about(selection)]
@@ -65,11 +66,13 @@ def write_graphml(selection: Selection, path: Path) -> None:
 
 
 def write_gexf(selection: Selection, path: Path) -> None:
-    table = _NodeTable.of(selection)
+    """Nodes come placed and coloured by community, so that Gephi opens on a readable picture."""
+    places = arrange(selection)
+    table = _NodeTable.of(selection, {id: {"community": place.community} for id, place in places.items()})
     attribute = '<attribute id="{}" title="{}" type="{}"/>\n'
     head = [
-        _DECLARATION + '<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" ',
-        'version="1.2">\n<meta><creator>graphdsm</creator></meta>\n<graph mode="static" defaultedgetype="directed">\n',
+        _DECLARATION + '<gexf xmlns="http://gexf.net/1.3" xmlns:viz="http://gexf.net/1.3/viz" version="1.3">\n',
+        '<meta><creator>graphdsm</creator></meta>\n<graph mode="static" defaultedgetype="directed">\n',
         '<attributes class="node">\n',
         *(attribute.format(f"n{i}", *column) for i, column in enumerate(table.columns)),
         '</attributes>\n<attributes class="edge">\n',
@@ -79,8 +82,9 @@ def write_gexf(selection: Selection, path: Path) -> None:
     nodes = (
         f'<node id="{id}" label="{label}"><attvalues>'
         + "".join(f'<attvalue for="n{i}" value="{value}"/>' for i, value in values)
-        + "</attvalues></node>\n"
-        for id, label, values in table.rows
+        + f"</attvalues><viz:color {_channels(group_colour(place.community))}/>"
+        + f'<viz:position x="{place.x:.1f}" y="{place.y:.1f}" z="0"/></node>\n'
+        for (id, label, values), place in zip(table.rows, places.values())
     )
     # Gephi merges the edges between two nodes unless their kinds differ.
     edge = '<edge id="e{id}" source="{source}" target="{target}" weight="{weight}" kind="{layer}"><attvalues>'
@@ -102,13 +106,13 @@ class _NodeTable:
     """Each chosen node's id, label, and values by column."""
 
     @classmethod
-    def of(cls, selection: Selection) -> _NodeTable:
+    def of(cls, selection: Selection, added: Mapping[int, dict[str, Any]]) -> _NodeTable:
+        """A node's own properties win over those that are ``added``."""
         nodes, records = selection.net.nodes, {}
         types: dict[str, set[str]] = {}
         for id, properties in selection.properties.items():
-            records[id] = with_plain_values(properties) | {
-                key: value for key, value in nodes[id]._asdict().items() if value
-            }
+            identity = {key: value for key, value in nodes[id]._asdict().items() if value}
+            records[id] = added.get(id, {}) | with_plain_values(properties) | identity
             for key, value in records[id].items():
                 types.setdefault(key, set()).add(_TYPES.get(type(value), "string"))
         titles = distinct([f"node {key}" if key.lower() in ("id", "label") else key for key in types])
@@ -131,6 +135,10 @@ def _text(value: Any) -> str:
     )
 
 
+def _channels(colour: str) -> str:
+    return 'r="{}" g="{}" b="{}"'.format(*bytes.fromhex(colour[1:]))
+
+
 def _about(selection: Selection) -> dict[str, str]:
     """What ``to_neo4j`` needs to recognise a graph that was read back."""
     about = {"build": selection.net.manifest.build, "layers": " ".join(layer.name for layer in selection.layers)}
@@ -144,7 +152,7 @@ def _edges(selection: Selection, table: _NodeTable, template: str) -> Iterator[s
     colours, count = layer_colours(selection.net.layers), 0
     for frame in selection.frames(table.ids):
         if len(frame):
-            colour = 'r="{}" g="{}" b="{}"'.format(*bytes.fromhex(colours[frame["layer"][0]][1:]))
+            colour = _channels(colours[frame["layer"][0]])
             frame = frame.with_columns(modality=pl.lit(_text(frame["modality"][0])), colour=pl.lit(colour))
             yield frame.with_row_index("id", count).select(line.str.join()).item()
             count += len(frame)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -102,6 +103,7 @@ class GraphMethods(BaseNetwork):
         words: Names = None,
         radius: int = 1,
         lang: str | None = None,
+        compare: Sequence[str] | None = None,
         sentences: bool = False,
         force: bool = False,
     ) -> Exported:
@@ -110,11 +112,13 @@ class GraphMethods(BaseNetwork):
         Args:
             path: Its ending gives the format. A .graphml, .gexf, .tsv or .parquet file gets what ``graph`` would give,
                 an .html file the page of ``view``, and a .vec or .bin file one layer's vectors in word2vec's formats.
-            layers: A layer or several. By default all.
-            n: The size of a neighbourhood. By default all that is stored, and 8 for a page.
+                An .svg, .pdf or .png file is a figure: of the ``words``, or with none of the network's themes.
+            layers: A layer or several. By default all, and for a figure the default layer.
+            n: The size of a neighbourhood. By default all that is stored, 8 for a page and 12 for a figure.
             words: Keep to the nodes around this word or these words. Only their edges are read.
             radius: How many steps from ``words`` to go, along out-edges.
             lang: The words' language. By default the network's own.
+            compare: Two slices or layers. The figure then shows their n most changed words, or one word in both.
             sentences: Put some of the corpus's sentences into an .html page, as evidence.
             force: Replace an existing file.
 
@@ -132,7 +136,18 @@ class GraphMethods(BaseNetwork):
         """
         from graphdsm.exports.files import export
 
-        return export(self, path, layers, n, words=words, radius=radius, lang=lang, sentences=sentences, force=force)
+        return export(
+            self,
+            path,
+            layers,
+            n,
+            words=words,
+            radius=radius,
+            lang=lang,
+            compare=compare,
+            sentences=sentences,
+            force=force,
+        )
 
     def view(
         self,
