@@ -15,6 +15,9 @@ import numpy as np
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import LayerInfo
+
+WALK_NEIGHBOURS = 20
 
 
 class Scores(Protocol):
@@ -77,6 +80,23 @@ METRICS = {
 def direct(space: Scores, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """S(a, b), or NaN where the space cannot score the pair."""
     return space.scores(a, b[:, None])[:, 0].astype(np.float64)
+
+
+def walk_similarity(edges: Edges, size: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The cosine of damped random walks from a and from b, over all of a layer's edges among ``size`` nodes.
+
+    It is NaN where no edge touches one of the two. ``spaces.walk`` has the formula.
+    """
+    from graphdsm.spaces.walk import Walk
+
+    return direct(Walk(edges, size).space(np.union1d(a, b)), a, b)
+
+
+def usual_size(metric: str, layer: LayerInfo) -> int:
+    """The default n. A walk takes all of the edges that a user gave, and of a layer's own lists only the top."""
+    if metric == "walk":
+        return layer.depth if layer.has_given_edges else min(WALK_NEIGHBOURS, layer.depth)
+    return min(100, layer.depth)
 
 
 def neighbourhood_similarity(metric: str, space: Scores, edges: Edges, a: np.ndarray, b: np.ndarray) -> np.ndarray:
