@@ -16,7 +16,7 @@ from .chunks import Chunk, Chunker, Piece
 from .errors import EncodingError, InputError
 from .formats import TEXT_FORMATS, read_file
 from .formats.file import CorpusFile, NotCorpus
-from .pictures import PICTURE_SUFFIXES
+from .media import PICTURE_SUFFIXES
 from .sheets import is_parquet
 from .streams import PathLike, Stream, codec_name, open_stream, suffix
 from .tables import records

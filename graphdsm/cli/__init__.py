@@ -25,6 +25,7 @@ from graphdsm.cli import (
     evaluate,
     explore,
     export,
+    modalities,
     retrieval,
     words,
 )
@@ -32,7 +33,7 @@ from graphdsm.errors import GraphDSMError
 
 TASKS = {
     "Make a network": [demo, build],
-    "Ask about words": [words, compare, evaluate],
+    "Ask about words": [words, compare, evaluate, modalities],
     "Analyse the graph": [analysis],
     "Explore and export": [explore, database, export],
     "Link languages and pictures": [retrieval, captioning],

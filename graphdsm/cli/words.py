@@ -34,7 +34,7 @@ similarity_options = options(
     ),
     click.option("--select", metavar="LAYER", help="Where neighbours come from.  [default: --score]"),
     click.option("--score", metavar="LAYER", help="Where scores come from.  [default: the default layer]"),
-    click.option("-n", type=COUNT, help="The size of a neighbourhood.  [default: 100, or all that is stored]"),
+    click.option("-n", type=COUNT, help="The size of a neighbourhood.  [default: up to 100; 20 for walk]"),
 )
 
 

@@ -13,6 +13,7 @@ from graphdsm.network.building import BuildingMethods
 from graphdsm.network.comparing import ComparingMethods
 from graphdsm.network.exploring import ExploringMethods
 from graphdsm.network.graphs import GraphMethods
+from graphdsm.network.modalities import ModalityMethods
 from graphdsm.network.retrieval import RetrievalMethods
 from graphdsm.network.words import WordMethods
 from graphdsm.store.base import editing_folder, is_uri, reads
@@ -20,7 +21,14 @@ from graphdsm.store.bundles import open_folder
 
 
 class Network(
-    BuildingMethods, WordMethods, ComparingMethods, GraphMethods, AnalysisMethods, ExploringMethods, RetrievalMethods
+    BuildingMethods,
+    WordMethods,
+    ComparingMethods,
+    GraphMethods,
+    AnalysisMethods,
+    ExploringMethods,
+    RetrievalMethods,
+    ModalityMethods,
 ):
     """Nodes and named layers. Get one from ``graphdsm.build`` or ``graphdsm.open``."""
 

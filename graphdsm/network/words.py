@@ -151,7 +151,8 @@ class WordMethods(BaseNetwork):
                 damped random walks from the two words lead.
             select: The layer that gives the neighbourhoods. By default ``score``.
             score: The layer that gives the scores. By default the network's default layer.
-            n: The size of a neighbourhood. By default 100, or all that is stored.
+            n: The size of a neighbourhood. By default 100, or all that is stored. ``walk`` follows 20 neighbours of
+                each word, or all of the ``edges`` that you gave.
             graph: A graph from ``graph`` or ``layer_graph``, whose neighbourhoods count as you have edited them.
             lang: The words' language, or one for each. By default the network's own.
             pairs: In place of a and b, a table with two columns of words: a file, a frame or rows.

@@ -11,7 +11,7 @@ import numpy as np
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError, UnknownWordError
-from graphdsm.similarity.metrics import METRICS, Side, direct, neighbourhood_similarity
+from graphdsm.similarity.metrics import METRICS, Side, direct, neighbourhood_similarity, usual_size, walk_similarity
 from graphdsm.spaces import Space
 from graphdsm.store.lookup import find_words, require_words
 from graphdsm.store.protocol import Store, read_space
@@ -53,13 +53,14 @@ class Comparison:
         graph: nx.Graph | None = None,
     ) -> Comparison:
         """Check the options and fill in their defaults."""
-        if metric != "direct" and metric not in METRICS:
-            raise InputError(f"There is no metric {metric!r}. Choose from: direct, {', '.join(METRICS)}.")
+        if metric not in (metrics := ("direct", *METRICS, "walk")):
+            raise InputError(f"There is no metric {metric!r}. Choose from: {', '.join(metrics)}.")
         scoring = store.manifest.layer(score)
         selecting = scoring if select is None else store.manifest.layer(select)
         if n is None:
-            n = min(100, selecting.depth, 100 if graph is None else graph.graph.get("n", 100))
-        if selecting.max_rank(n) > selecting.max_rank(None) and metric != "direct":
+            n = usual_size(metric, selecting)
+            n = n if graph is None else min(n, graph.graph.get("n", n))
+        if selecting.max_rank(n) > selecting.max_rank(None) and metric != "direct" and not selecting.has_given_edges:
             raise InputError(
                 f"The layer {selecting.name!r} stores {selecting.depth} neighbours a word, fewer than n={n}. "
                 f"Lower n, or make the layer again with -n {n}."
@@ -78,6 +79,10 @@ class Comparison:
         """The similarity of one pair, or an error that says why it has none."""
         ids = self._require(a, b, lang)
         value = float(self.of_ids(ids[:1], ids[1:])[0])
+        if np.isnan(value) and self.metric == "walk":
+            raise UnknownWordError(
+                f"No walk over the edges of {self.select.name!r} starts from both {a!r} and {b!r}. Try another layer."
+            )
         if np.isnan(value):
             for layer in (self.score, self.select):
                 for word, known in zip((a, b), self._knows(layer, ids)):
@@ -105,6 +110,8 @@ class Comparison:
         words = np.union1d(a, b)
         if self.metric == "direct":
             return direct(read_space(self.store, self.score.name, words), a, b)
+        if self.metric == "walk":
+            return walk_similarity(self._edges(None), len(self.store.nodes), a, b)
         edges, space = self._subgraph(words)
         known = words[(space.locate(words) >= 0) & (self.select == self.score or self._knows(self.select, words))]
         values = neighbourhood_similarity(self.metric, space, edges, a, b)
@@ -113,13 +120,17 @@ class Comparison:
     def _require(self, a: str, b: str, lang: Langs) -> np.ndarray:
         return np.concatenate([require_words(self.store, [word], own) for word, own in zip((a, b), _both(lang))])
 
-    def _subgraph(self, words: np.ndarray) -> tuple[Edges, Space]:
+    def _edges(self, words: np.ndarray | None) -> Edges:
+        """The words' neighbourhoods; None stands for all nodes."""
         if self.graph is None:
-            edges = self.store.edges(self.select.name, words, self.select.max_rank(self.n))
-        else:
-            from graphdsm.store.graphs import graph_edges
+            return self.store.edges(self.select.name, words, self.select.max_rank(self.n))
+        from graphdsm.store.graphs import graph_edges
 
-            edges = graph_edges(self.graph, self.store.nodes, self.select, words, self.n)
+        nodes = self.store.nodes
+        return graph_edges(self.graph, nodes, self.select, nodes.ids() if words is None else words, self.n)
+
+    def _subgraph(self, words: np.ndarray) -> tuple[Edges, Space]:
+        edges = self._edges(words)
         needed = np.zeros(len(self.store.nodes), bool)
         needed[words] = needed[edges.target] = True
         return edges, read_space(self.store, self.score.name, np.flatnonzero(needed).astype(np.int32))

@@ -5,10 +5,10 @@ from __future__ import annotations
 from graphdsm.core.bundle import Bundle
 from graphdsm.errors import InputError, StorageError
 from graphdsm.features.pictures.pretrained import PretrainedEncoder
-from graphdsm.features.pictures.scanning import PictureFeatures, PictureReader
+from graphdsm.features.pictures.scanning import PictureFeatures
 from graphdsm.features.pictures.sift import DenseEncoder, KeypointEncoder
 
-__all__ = ["PictureEncoder", "PictureFeatures", "PictureReader", "picture_encoder", "restore_encoder"]
+__all__ = ["PictureEncoder", "PictureFeatures", "picture_encoder", "restore_encoder"]
 
 PictureEncoder = DenseEncoder | KeypointEncoder | PretrainedEncoder
 """Each has ``fit_transform``, ``transform``, ``word_vectors`` and ``to_bundle``."""

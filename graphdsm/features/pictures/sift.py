@@ -15,17 +15,9 @@ from graphdsm.core.bundle import Bundle
 from graphdsm.features.pictures.codebook import kmeans, nearest
 from graphdsm.features.pictures.descriptors import SIDE, Patches, dense_patches, keypoint_sift
 from graphdsm.features.pictures.fisher import Channel
-from graphdsm.features.pictures.scanning import (
-    Describe,
-    Frames,
-    PictureFeatures,
-    PictureReader,
-    Scanned,
-    nothing_readable,
-    read_files,
-    scan,
-)
+from graphdsm.features.pictures.scanning import Describe, Frames, PictureFeatures, picture_scanner
 from graphdsm.features.pictures.word_vectors import summed_vectors, whitened_vectors
+from graphdsm.features.scanning import FileReader, Scanned, nothing_readable, read_files
 from graphdsm.models.projection import Projection, fit_projection
 
 COLOUR_WEIGHT = 0.8
@@ -39,17 +31,17 @@ class _SampledEncoder(BaseEstimator):
     max_side: int
     sample_size: int
 
-    def fit_transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
+    def fit_transform(self, pictures: FileReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Learn from the named pictures, and encode them."""
         skipped: dict[str, str] = {}
         sample = self._sample(pictures, names, self.sample_size, self._describe, workers, skipped)
         self._fit([one.description for one in sample])
         vectors = self._code([one.description for one in sample])
-        done = {one.name: Scanned(one.name, vector, one.thumbnail) for one, vector in zip(sample, vectors)}
+        done = {one.name: Scanned(one.name, vector, one.preview) for one, vector in zip(sample, vectors)}
         del sample
         return self._complete(pictures, names, done, workers, skipped)
 
-    def transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
+    def transform(self, pictures: FileReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Encode new pictures in the fitted space."""
         return self._complete(pictures, names, {}, workers, {})
 
@@ -67,7 +59,7 @@ class _SampledEncoder(BaseEstimator):
 
     def _sample(
         self,
-        pictures: PictureReader,
+        pictures: FileReader,
         names: Sequence[str],
         size: int,
         describe: Describe,
@@ -79,27 +71,28 @@ class _SampledEncoder(BaseEstimator):
         order = np.random.default_rng(0).permutation(len(distinct))
         for start in range(0, len(distinct), size):
             chosen = [distinct[position] for position in np.sort(order[start : start + size])]
-            files = read_files(pictures, chosen, skipped, "Learning visual words")
-            if sample := [one for batch in scan(files, describe, self.max_side, workers, skipped) for one in batch]:
+            files = read_files(pictures, chosen, skipped, "pictures", "Learning visual words")
+            batches = picture_scanner(describe, self.max_side).scan(files, workers, skipped)
+            if sample := [one for batch in batches for one in batch]:
                 return sample
-        raise nothing_readable(skipped)
+        raise nothing_readable(skipped, "pictures")
 
     def _complete(
         self,
-        pictures: PictureReader,
+        pictures: FileReader,
         names: Sequence[str],
         done: dict[str, Scanned],
         workers: Workers,
         skipped: dict[str, str],
     ) -> PictureFeatures:
-        files = read_files(pictures, sorted(set(names) - done.keys() - skipped.keys()), skipped)
-        for batch in scan(files, self._encode, self.max_side, workers, skipped):
+        files = read_files(pictures, sorted(set(names) - done.keys() - skipped.keys()), skipped, "pictures")
+        for batch in picture_scanner(self._encode, self.max_side).scan(files, workers, skipped):
             done.update((one.name, one) for one in batch)
         kept = [name for name in names if name in done]
         if not kept:
-            raise nothing_readable(skipped)
+            raise nothing_readable(skipped, "pictures")
         vectors = np.stack([done[name].description for name in kept])
-        return PictureFeatures(kept, vectors, skipped, [done[name].thumbnail for name in kept])
+        return PictureFeatures(kept, vectors, skipped, [done[name].preview for name in kept])
 
 
 class KeypointEncoder(_SampledEncoder):
@@ -155,7 +148,7 @@ class DenseEncoder(_SampledEncoder):
     def __init__(self, dimensions: int = 512) -> None:
         self.dimensions = dimensions
 
-    def fit_transform(self, pictures: PictureReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
+    def fit_transform(self, pictures: FileReader, names: Sequence[str], workers: Workers = LOCAL) -> PictureFeatures:
         """Learn from the named pictures, and encode them."""
         describe = partial(_some_patches, self.patch_count // int(np.clip(len(names), 1, self.patch_pictures)))
         sample = self._sample(pictures, names, self.patch_pictures, describe, workers, {})
