@@ -9,6 +9,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+_UNFLAGGED = ("source", "picture")
+"""The inputs that ``describe`` takes by position."""
+
 
 @dataclass(frozen=True)
 class Input:
@@ -18,6 +21,10 @@ class Input:
     layer: str = ""
     path: str | None = None
     sha256: str | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.path or f"<{self.option} that was not in a file>"
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,20 @@ class Step:
     """Every setting as it was really used, defaults included."""
 
     def command_line(self, network: str) -> str:
+        if self.command == "describe":
+            return shlex.join(["graphdsm", "describe", *self._described(network), *self._flags()])
         return shlex.join(["graphdsm", self.command, network, *self.arguments, *self._flags()])
+
+    def _described(self, network: str) -> list[str]:
+        """``describe`` names the source of its captions first, and the network apart if that is another."""
+        paths = [given.shown for given in self.inputs if given.option in _UNFLAGGED]
+        has_source = any(given.option == "source" for given in self.inputs)
+        return [*paths, "--network", network] if has_source else [network, *paths]
 
     def _flags(self) -> Iterator[str]:
         for given in self.inputs:
-            path = given.path or f"<{given.option} that was not in a file>"
-            yield from (flag(given.option), f"{given.layer}={path}" if given.layer else path)
+            if given.option not in _UNFLAGGED:
+                yield from (flag(given.option), f"{given.layer}={given.shown}" if given.layer else given.shown)
         for option, value in self.options.items():
             if isinstance(value, bool):
                 yield flag(option if value else f"no_{option}")
