@@ -39,7 +39,7 @@ def differences(text: GroupedText, in_first: np.ndarray, words: np.ndarray, seed
     # Words that stand in about as many units are measured together.
     order = np.argsort((text.counts[words] > 0).sum(axis=1), kind="stable")
     pieces = np.array_split(words[order], len(words) // _WORDS_A_STEP + 1)
-    found = list(LOCAL.map(partial(_measure, text, text.backgrounds(), splits), pieces))
+    found = list(LOCAL.map(partial(_measure, text, text.backgrounds(words), splits), pieces))
     statistics, error, strength = (np.concatenate(column)[np.argsort(order)] for column in zip(*found))
 
     mean, deviation = statistics[:, 1:].mean(axis=1), np.maximum(statistics[:, 1:].std(axis=1), 1e-6)
@@ -61,12 +61,15 @@ def _measure(
     most = (usage.counts > 0).sum(axis=1).max()
     units = np.argsort(usage.counts == 0, axis=1, kind="stable")[:, :most]
     counts = np.take_along_axis(usage.counts, units, axis=1).astype(np.float32)
-    # What a whole document shares, such as its period's style, is no part of one word's use.
-    contexts = usage.sums[np.arange(len(words))[:, None], units] / np.maximum(counts, 1)[..., None] - backgrounds[units]
+    contexts = usage.sums[np.arange(len(words))[:, None], units] / np.maximum(counts, 1)[..., None]
     weights = np.sqrt(counts)
     total = weights.sum(axis=1)
-    centre = np.einsum("wu,wuk->wk", weights, contexts) / total[:, None]
-    residuals = (contexts - centre[:, None]) * weights[..., None]
+    centre, residuals = _centred(contexts, weights)
+    # What a whole document shares, such as its period's style, is no part of one word's use. It is taken away only as
+    # far as the word follows it, or a word that stood still would seem to have moved.
+    shared = _centred(backgrounds[units], weights)[1]
+    following = np.einsum("wuk,wuk->w", residuals, shared) / (np.einsum("wuk,wuk->w", shared, shared) + 1e-12)
+    residuals -= following.clip(0, 1)[:, None, None] * shared
     products = residuals @ residuals.transpose(0, 2, 1)
     noise = np.trace(products, axis1=1, axis2=2) / total**2
     products[:, np.arange(most), np.arange(most)] = 0
@@ -78,3 +81,9 @@ def _measure(
     squares = np.square(contrast)
     error = np.sqrt(2 * np.einsum("wsu,wsu->ws", squares @ np.square(products), squares)) + 1e-12
     return distance / error, error[:, 0], np.maximum(np.square(centre).sum(axis=1) - noise, 0)
+
+
+def _centred(vectors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's weighted mean over its units, and each unit's weighted distance from that."""
+    centre = (weights[:, None] @ vectors) / weights.sum(axis=1)[:, None, None]
+    return centre[:, 0], (vectors - centre) * weights[..., None]

@@ -28,7 +28,7 @@ def context_table(vectors: np.ndarray, counts: np.ndarray, tokens: int) -> np.nd
 def to_word_space(sums: np.ndarray, counts: np.ndarray, vectors: np.ndarray) -> Iterator[np.ndarray]:
     """Each slice's mean contexts, through the linear map that takes the whole corpus's to the words' own ``vectors``.
 
-    ``sums`` and ``counts`` are by slice and word. What all words of a slice share is taken away.
+    ``sums`` and ``counts`` are by slice and word. What a slice adds to all its words alike is taken away.
     """
     total = counts.sum(axis=0)
     whole = sums.sum(axis=0, dtype=np.float64) / np.maximum(total, 1)[:, None]
@@ -39,7 +39,7 @@ def to_word_space(sums: np.ndarray, counts: np.ndarray, vectors: np.ndarray) -> 
     ridge = (0.01 * np.trace(gram) / max(len(gram), 1) + 1e-12) * np.eye(len(gram))
     transform = np.linalg.solve(gram + ridge, (whole.T * weights) @ units).astype(np.float32)
     for own, frequency in zip(sums, counts):
-        shared = own.sum(axis=0) / max(frequency.sum(), 1)
+        shared = (own.sum(axis=0) - frequency @ whole) / max(frequency.sum(), 1)
         yield (own / np.maximum(frequency, 1)[:, None] - shared) @ transform
 
 
@@ -65,16 +65,24 @@ class GroupedText:
         cells = self.text[self._places].astype(np.int64) * self.group_count + self.groups[self._places]
         return np.bincount(cells, minlength=len(self.table) * self.group_count).reshape(len(self.table), -1)
 
-    def backgrounds(self) -> np.ndarray:
-        """In each group, the mean context of all its words."""
-        reached = _reached(self.text, self.groups, len(self.table), self.group_count)
-        return (reached.T @ self.table / np.maximum(self.counts.sum(axis=0), 1)[:, None]).astype(np.float32)
+    def backgrounds(self, words: np.ndarray) -> np.ndarray:
+        """In each group, how far these words' contexts lie on average from their usual ones.
+
+        A group that only uses some words more often than others has no background.
+        """
+        counts, each = self.counts[words], np.arange(len(words))
+        found = self._sums(words, np.zeros_like(each), self.groups, self.group_count)[0]
+        usual = self._sums(words, each, np.zeros_like(self.groups), 1)[:, 0] / counts.sum(axis=1, keepdims=True)
+        return ((found - counts.T @ usual) / np.maximum(counts.sum(axis=0), 1)[:, None]).astype(np.float32)
 
     def usage(self, words: np.ndarray) -> Usage:
-        sums = np.zeros((len(words), self.group_count, self.table.shape[1]), np.float32)
-        counts = np.zeros(sums.shape[:2], np.int32)
-        _add_contexts(self.text, self.groups, self._starts, self._places, self.table, words, sums, counts)
-        return Usage(sums, counts)
+        return Usage(self._sums(words, np.arange(len(words)), self.groups, self.group_count), self.counts[words])
+
+    def _sums(self, words: np.ndarray, rows: np.ndarray, groups: np.ndarray, group_count: int) -> np.ndarray:
+        """Each word's contexts, added to its row, by group."""
+        sums = np.zeros((rows.max() + 1, group_count, self.table.shape[1]), np.float32)
+        _add_contexts(self.text, groups, self._starts, self._places, self.table, words, rows, sums)
+        return sums
 
 
 @compiled(fastmath=True)
@@ -85,14 +93,13 @@ def _add_contexts(
     places: np.ndarray,
     table: np.ndarray,
     words: np.ndarray,
+    rows: np.ndarray,
     sums: np.ndarray,
-    counts: np.ndarray,
 ) -> None:
     """Weights fall evenly with distance. A word is no context of its own, or a burst of it would pass for a change."""
-    for i, word in enumerate(words):
+    for word, row in zip(words, rows):
         for place in places[starts[word] : starts[word + 1]]:
-            total = sums[i, groups[place]]
-            counts[i, groups[place]] += 1
+            total = sums[row, groups[place]]
             for step in (-1, 1):
                 for distance in range(REACH):
                     # The text ends with STOP, so the place before its first word has one too.
@@ -103,21 +110,3 @@ def _add_contexts(
                         weight, vector = np.float32(1 - distance / REACH), table[context]
                         for k in range(len(total)):
                             total[k] += weight * vector[k]
-
-
-@compiled()
-def _reached(text: np.ndarray, groups: np.ndarray, words: int, group_count: int) -> np.ndarray:
-    """By word and group, its summed weight as a context of other words."""
-    reached = np.zeros((words, group_count), np.float32)
-    for place, context in enumerate(text):
-        if context >= 0 and groups[place] >= 0:
-            weight = 0.0
-            for step in (-1, 1):
-                for distance in range(REACH):
-                    word = text[place + step * (distance + 1)]
-                    if word == STOP:
-                        break
-                    if word >= 0 and word != context:
-                        weight += 1 - distance / REACH
-            reached[context, groups[place]] += weight
-    return reached
