@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import compress
 
 from graphdsm.core.lemmas import choose_lemmas
 from graphdsm.core.nodes import Node, Nodes
@@ -53,10 +54,15 @@ class WordNames:
 def own_words(net: BaseNetwork, counts: Mapping[Node, int]) -> dict[Node, Node]:
     """The node for each counted word of any language, as the network spells it.
 
-    In the network's own language, forms meet its lemmas.
+    In the network's own language, forms meet its lemmas. Where letter case is kept, a form that is no node meets its
+    lower case, if that is one.
     """
     lang, spelling = net.manifest.lang, net.manifest.spelling
     spelled = {word: spelling(word.name, word.lang) if spelling.unify else word.name for word in counts}
+    if not spelling.lower:
+        written = net.nodes.find(word._replace(name=x) for word, x in spelled.items())
+        lowered = net.nodes.find(word._replace(name=x.lower()) for word, x in spelled.items())
+        spelled |= {word: spelled[word].lower() for word in compress(spelled, (written < 0) & (lowered >= 0))}
     own = {spelled[word]: count for word, count in counts.items() if word.lang == lang and net.manifest.lemmas}
     names = dict(zip(own, WordNames.of(net.nodes, lang, lemmas=True).meet(own)))
     return {word: word._replace(name=names.get(x, x) if word.lang == lang else x) for word, x in spelled.items()}
