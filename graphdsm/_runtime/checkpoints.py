@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -76,12 +77,10 @@ class Checkpoint:
 
     def fingerprint(self, more: Iterable[Path] = ()) -> str:
         """A checksum of the transformer's weights and settings, and of any more files. Stored encoders hold it."""
-        digest = xxhash.xxh3_64()
-        for path in [*sorted([*self.folder.glob(_WEIGHTS), *self.folder.glob("*config.json")]), *more]:
-            with path.open("rb") as file:
-                while block := file.read(1 << 20):
-                    digest.update(block)
-        return digest.hexdigest()
+        paths = (*sorted([*self.folder.glob(_WEIGHTS), *self.folder.glob("*config.json")]), *more)
+        return _checksum(
+            paths, tuple((stat.st_size, stat.st_ctime_ns, stat.st_mtime_ns) for stat in map(Path.stat, paths))
+        )
 
     def load(self, kind: str, **options: Any) -> Any:
         """What the ``transformers`` class of that name reads from the folder."""
@@ -124,6 +123,17 @@ class Checkpoint:
                 f"The model {self.name} cannot be loaded ({cause}). "
                 "Download it again, or choose one that transformers reads without custom code."
             ) from error
+
+
+@lru_cache(maxsize=16)
+def _checksum(paths: tuple[Path, ...], versions: tuple[tuple[int, ...], ...]) -> str:
+    """The files' sizes and times are part of the key, so a query reads the weights again only if they have changed."""
+    digest = xxhash.xxh3_64()
+    for path in paths:
+        with path.open("rb") as file:
+            while block := file.read(1 << 20):
+                digest.update(block)
+    return digest.hexdigest()
 
 
 def find_checkpoint(name: str) -> Checkpoint:
