@@ -6,12 +6,14 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from graphdsm._runtime.paths import Location
+from graphdsm.building.recording import inputs_of, record
 from graphdsm.captioning.knowledge import read_knowledge
 from graphdsm.captioning.proposals import Proposals, aligned_languages, nearest_captions, new_captions
-from graphdsm.captioning.recording import add_captions
+from graphdsm.captioning.recording import CAPTIONS, add_captions
 from graphdsm.captioning.verification import best_supported, widened
 from graphdsm.database import open_network
 from graphdsm.errors import InputError
@@ -106,7 +108,21 @@ def describe(
         if write:
             captions = {description.image: description.text for description in descriptions}
             add_captions(other or own, proposals.lang, captions, dict(zip(seen.names, seen.thumbnails)))
+            is_file = knowledge is not None and Path(knowledge).expanduser().exists()
+            files = {
+                "source": None if other is None or other is source else source,
+                "picture": list(map(Path, paths)),
+                "knowledge": knowledge if is_file else None,
+            }
+            options = {"lang": proposals.lang, "knowledge": None if is_file else knowledge, "beam": beam}
+            _record(other or own, files, options | {"no_verify": not verify, "write": True}, trained)
     return descriptions
+
+
+def _record(net: BaseNetwork, files: dict[str, Any], options: dict[str, Any], trained: bool) -> None:
+    how = "written by a trained captioner" if trained else "taken from the nearest pictures of an aligned network"
+    method = {f"{CAPTIONS} {options['lang']}": f"The generated captions in {options['lang']} were {how}."}
+    record(net, "describe", method, inputs=inputs_of(net.manifest.recipe, files), options=options)
 
 
 def _with_neighbourhoods_in(net: BaseNetwork, proposals: Proposals, paths: Sequence[Location]) -> Proposals:

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -131,3 +132,14 @@ def test_neo4j_holds_the_word_space_and_the_captions_and_describes_alike(aligned
         ]
     with pytest.raises(graphdsm.InputError, match="not a database"):
         graphdsm.describe(neo4j_uri, fruit.folder, write=True)
+
+
+def test_the_recipes_commands_write_the_captions_again(captioner, aligned, fruit, tmp_path, monkeypatch):
+    graphdsm.describe(captioner, fruit.folder, "fr", network=aligned, verify=False, write=True)
+    graphdsm.describe(aligned, list(fruit.new)[:2], "de", write=True)
+    info = graphdsm.open(aligned).info()
+    assert "captions in fr were written by a trained captioner" in info["methods"]
+    monkeypatch.chdir(Path(aligned).parent)
+    for command in info["commands"]:
+        assert run(*shlex.split(command)[1:]).exit_code == 0
+    assert graphdsm.open("NET").nodes.names == graphdsm.open(aligned).nodes.names
