@@ -16,6 +16,7 @@ from graphdsm.building.recording import inputs_of, model_name, record
 from graphdsm.building.sources.base import skipped
 from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import Texts, count_matrix
 from graphdsm.features.text.layers import default_min_count
@@ -24,6 +25,7 @@ from graphdsm.neighbors.search import top_n
 from graphdsm.retrieval.index import DOCUMENTS, ENCODER, ILLUSTRATIONS, MODEL, PADDING, PICTURES
 from graphdsm.retrieval.model import recipe
 from graphdsm.retrieval.pairs import Documents, Images, Pairs
+from graphdsm.retrieval.spelling import node_spelling, search_spelling
 from graphdsm.retrieval.translation import TRANSLATION
 from graphdsm.retrieval.translation_vectors import bridge_vectors
 from graphdsm.spaces import Cosine, SparseCosine
@@ -65,11 +67,13 @@ def align(
     net = BaseNetwork(network.store)
     if (taken := [layer for layer in LAYERS if layer in net.layers]) and not force:
         raise InputError(f"The network has a layer {taken[0]!r} already. Replace the earlier alignment with --force.")
+    net.revise(spelling=node_spelling(net))
+    spelling = search_spelling(net.manifest.spelling)
     earlier = nodes_of(net.store, taken)
     for layer in taken:
         net.remove_layer(layer)
     with connect(scheduler) as workers:
-        pairs = Pairs.read(documents, images, encoder, workers=workers)
+        pairs = Pairs.read(documents, images, encoder, workers=workers, spelling=spelling)
         text_vectors = aligner.fit_transform(pairs)
         named, forms = _in_own_words(net, pairs.texts)
         words = _words(named, min_count)
@@ -78,7 +82,7 @@ def align(
             net.revise(lang=net.manifest.lang if net.manifest.lang in languages else languages.most_common()[0][0])
         pictures, texts = _add_nodes(net, pairs, words, earlier)
         seen = _Placed(pictures, aligner.transform_pictures(pairs.pictures.vectors))
-        said = _Placed(net.nodes.find(words), aligner.transform_texts(_alone(words, forms)))
+        said = _Placed(net.nodes.find(words), aligner.transform_texts(_alone(words, forms, spelling)))
         _add_crossmodal_layers(net, seen, said, _Placed(texts, text_vectors), n, workers)
         _add_translation(net, replace(pairs, texts=named), list(words), n, workers)
     own_features = isinstance(images, tuple)
@@ -111,6 +115,8 @@ def align(
 
 def _in_own_words(net: BaseNetwork, texts: Texts) -> tuple[Texts, dict[Node, list[str]]]:
     """The texts with the network's word for each form, and each word's forms in them."""
+    if not net.manifest.spelling.lower:
+        texts = Texts.of(texts.raw, texts.langs, net.manifest.spelling)
     counts = Counter((form, lang) for lang, forms in zip(texts.langs, texts.tokens) for form in forms)
     words = own_words(net, {Node("word", form, lang): count for (form, lang), count in counts.items()})
     forms: dict[Node, list[str]] = {}
@@ -148,9 +154,10 @@ def _add_nodes(
     return net.nodes.find(pictures), net.nodes.find(texts)
 
 
-def _alone(words: Collection[Node], forms: Mapping[Node, list[str]]) -> Texts:
+def _alone(words: Collection[Node], forms: Mapping[Node, list[str]], spelling: Spelling) -> Texts:
     """Each word as a text of its own."""
-    return Texts([word.name for word in words], [word.lang for word in words], [forms[word] for word in words])
+    tokens = [[spelling(form, word.lang) for form in forms[word]] for word in words]
+    return Texts([word.name for word in words], [word.lang for word in words], tokens)
 
 
 def _add_crossmodal_layers(

@@ -12,6 +12,7 @@ from graphdsm.errors import InputError
 from graphdsm.features.text.multilingual import DOCUMENT_MARGIN, Parallel, as_parallel, learn_word_space
 from graphdsm.neighbors.search import top_n
 from graphdsm.retrieval.pairs import Documents, as_documents
+from graphdsm.retrieval.spelling import node_spelling
 from graphdsm.spaces import Cosine
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import check_new_layer, nodes_of
@@ -36,12 +37,14 @@ def embed(
     if not force:
         check_new_layer(net.store, LAYER)
     rows, aligned = as_parallel(parallel), as_documents(() if documents is None else documents)
-    learned = learn_word_space(rows, aligned, dimensions, seed, DOCUMENT_MARGIN)
+    spelling = node_spelling(net)
+    learned = learn_word_space(rows, aligned, dimensions, seed, DOCUMENT_MARGIN, spelling)
     options = {"n": n, "dimensions": dimensions, "min_count": min_count, "seed": seed, "force": force}
     min_count = min_count or (1 if learned.frequencies.sum() < 200_000 else 2)
     kept = np.flatnonzero(learned.frequencies >= min_count)
     if len(kept) < 2:
         raise InputError(f"Fewer than two words occur {min_count} times. Lower --min-count.")
+    net.revise(spelling=spelling)
     # Where several forms are one word of the network, the commonest lends its vector.
     own = own_words(net, {learned.words[i]: int(learned.frequencies[i]) for i in kept})
     rows_by_word = {own[learned.words[i]]: i for i in kept[np.argsort(learned.frequencies[kept], kind="stable")]}

@@ -13,6 +13,7 @@ from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node
 from graphdsm.features.text.documents import Texts
 from graphdsm.loaders import decode_picture
+from graphdsm.retrieval.spelling import node_spelling
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.thumbnails import add_thumbnails, read_thumbnails
 from graphdsm.store.word_names import own_words
@@ -34,7 +35,9 @@ def add_captions(net: BaseNetwork, lang: str, captions: Mapping[str, str], thumb
         node = Node("document", f"{names[path]}#{lang}-generated", lang)
         documents[node] = {"text": text, "image": names[path], "generated": True}
     documents = dict(sorted(documents.items()))
-    texts = Texts.of([properties["text"] for properties in documents.values()], [node.lang for node in documents])
+    net.revise(spelling=node_spelling(net))
+    raw, langs = [properties["text"] for properties in documents.values()], [node.lang for node in documents]
+    texts = Texts.of(raw, langs, net.manifest.spelling)
     own = own_words(
         net, Counter(Node("word", x, lang) for lang, words in zip(texts.langs, texts.tokens) for x in words)
     )

@@ -16,6 +16,7 @@ from graphdsm.features.text.documents import rows_by_language
 from graphdsm.models.ranking import random_measures, ranking_measures
 from graphdsm.retrieval.model import Aligner, recipe
 from graphdsm.retrieval.pairs import Documents, Images, Pairs
+from graphdsm.retrieval.spelling import NEW_SPELLING
 
 
 def evaluate_search(
@@ -63,8 +64,8 @@ def evaluate_search(
         ('de', 'text to picture', 'model', 1.0)
     """
     encoder, aligner, _ = recipe(image_encoder, text_encoder, method, kernel, topics, preset)
-    pairs = Pairs.read(documents, images, encoder)
-    held_out = None if test is None else Pairs.read(test, images, encoder, fit=False)
+    pairs = Pairs.read(documents, images, encoder, spelling=NEW_SPELLING)
+    held_out = None if test is None else Pairs.read(test, images, encoder, fit=False, spelling=NEW_SPELLING)
     if skipped := pairs.skipped | (held_out.skipped if held_out else {}):
         name, reason = next(iter(skipped.items()))
         warnings.warn(f"Left out {len(skipped):,} documents. The first is {name!r}: {reason}", stacklevel=2)

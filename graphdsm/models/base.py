@@ -87,6 +87,24 @@ class SharedSpace(Model):
         """
         raise NotImplementedError
 
+    def between_texts(self, vectors: np.ndarray) -> np.ndarray:
+        """Texts' vectors in the form in which they are compared with each other, not with pictures.
+
+        Args:
+            vectors: What ``transform_texts`` gave.
+
+        Returns:
+            A vector for each row.
+
+        Examples:
+            >>> from graphdsm.models.contrastive import ContrastiveSpace
+            >>> space = ContrastiveSpace().fit(np.eye(12), np.eye(6), owners=np.arange(6).repeat(2))
+            >>> texts = space.between_texts(space.transform_texts(np.eye(12)))
+            >>> int((texts[1:] @ texts[0]).argmax())  # Text 1 has the picture of text 0.
+            0
+        """
+        return vectors
+
     def transform(self, texts: Matrix, pictures: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """``transform_texts`` and ``transform_pictures`` at once."""
         return self.transform_texts(texts), self.transform_pictures(pictures)

@@ -119,6 +119,9 @@ class ContrastiveSpace(SharedSpace):
     with a sample of the other side's training vectors, less the mean of that. Two added coordinates make the score
     nearly proportional to cos(text, picture) - ``hubness`` * (h(text) + h(picture)).
 
+    Training leaves a text free in the directions in which no pictures differ. So two texts are compared along the
+    pictures' principal axes, each weighted by the pictures' spread along it.
+
     Args:
         n_components: The size of the space, before the two added coordinates.
         epochs: Passes over the pairs. A small set gets more, up to 120 steps in all.
@@ -144,7 +147,8 @@ class ContrastiveSpace(SharedSpace):
     saved_form = SavedForm(
         "ContrastiveSpace",
         settings=["n_components", "epochs", "temperature", "dropout", "noise", "rate", "hubness", "random_state"],
-        fitted=["maps_", "banks_", "usual_"],
+        fitted=["maps_", "banks_", "usual_", "picture_axes_"],
+        defaults={"picture_axes_": None},
         attributes={"usual_": "mean_hubness_"},
     )
 
@@ -187,12 +191,17 @@ class ContrastiveSpace(SharedSpace):
         samples = (rows[rng.permutation(rows.shape[0])[:_HUBNESS_SAMPLE]] for rows in (texts, pictures))
         self.banks_ = [side.transform(rows) for side, rows in zip(self.maps_, samples)]
         self.mean_hubness_ = [float(self._hubness_of(self.banks_[side], side).mean()) for side in range(2)]
+        _, spreads, axes = np.linalg.svd(self.banks_[1] - self.banks_[1].mean(axis=0), full_matrices=False)
+        self.picture_axes_: np.ndarray | None = axes.T * spreads
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
         return self._transform(texts, 0)
 
     def transform_pictures(self, pictures: Matrix) -> np.ndarray:
         return self._transform(pictures, 1)
+
+    def between_texts(self, vectors: np.ndarray) -> np.ndarray:
+        return vectors if self.picture_axes_ is None else unit(vectors[:, : self.n_components] @ self.picture_axes_)
 
     def _transform(self, rows: Matrix, side: int) -> np.ndarray:
         vectors = self.maps_[side].transform(rows)

@@ -23,7 +23,8 @@ class SavedForm:
         settings: The fields that every saved model of this kind has.
         fitted: The fields that it has once it is fitted.
         attributes: The attribute that holds a field, where the two names differ.
-        defaults: The value of a fitted field in the files that were written before it existed.
+        defaults: The value of a fitted field in the files that were written before it existed. A default of None
+            is never written.
     """
 
     kind: str
@@ -129,7 +130,9 @@ def _fields_of(model: Model) -> dict[str, Any]:
     names = {form.attribute(name): name for name in (*form.settings, *form.fitted)}
     if unnamed := [attribute for attribute in state if attribute not in names and not attribute.startswith("_")]:
         raise TypeError(f"The saved_form of {type(model).__name__} has no field for {', '.join(unnamed)}.")
-    return {name: state[attribute] for attribute, name in names.items() if attribute in state}
+    fields = {name: state[attribute] for attribute, name in names.items() if attribute in state}
+    optional = {name for name, default in form.defaults.items() if default is None}
+    return {name: value for name, value in fields.items() if value is not None or name not in optional}
 
 
 def _model_of(cls: type[Model], fields: dict[str, Any]) -> Model:

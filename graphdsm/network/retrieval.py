@@ -9,14 +9,32 @@ import numpy as np
 
 from graphdsm._runtime.paths import Location
 from graphdsm.core.edges import Neighbor
-from graphdsm.store.base import BaseNetwork
+from graphdsm.store.base import BaseNetwork, reads
 
 if TYPE_CHECKING:
-    from graphdsm.retrieval.index import Hit
+    from graphdsm.retrieval.index import Hit, Index
     from graphdsm.retrieval.pairs import Documents, Images
 
 
 class RetrievalMethods(BaseNetwork):
+    _index: Index | None = None
+    """The model and the vectors, kept from one search to the next."""
+
+    def _current_index(self) -> Index:
+        from graphdsm.retrieval.index import Index
+
+        if self._index is None or self._index.net.store is not self.store or self._index.build != self.manifest.build:
+            self._index = Index(BaseNetwork(self.store))
+        return self._index
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_index"}
+
+    def close(self) -> None:
+        self._index = None
+        super().close()
+
+    @reads
     def search(
         self,
         text: str | None = None,
@@ -51,8 +69,9 @@ class RetrievalMethods(BaseNetwork):
         """
         from graphdsm.retrieval.index import search
 
-        return search(self, text, image, lang, to, among, documents, n)
+        return search(self._current_index(), text, image, lang, to, among, documents, n)
 
+    @reads
     def search_many(
         self,
         texts: Sequence[str] | None = None,
@@ -87,7 +106,7 @@ class RetrievalMethods(BaseNetwork):
         """
         from graphdsm.retrieval.index import search_many
 
-        return search_many(self, texts, images, lang, to, among, documents, n)
+        return search_many(self._current_index(), texts, images, lang, to, among, documents, n)
 
     def translate(
         self, word: str, to: str, lang: str | None = None, layer: str | None = None, n: int = 10

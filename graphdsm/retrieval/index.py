@@ -17,7 +17,8 @@ from graphdsm.core.rows import is_frame
 from graphdsm.errors import InputError
 from graphdsm.loaders import PictureFiles, Pictures, language_code, read_array
 from graphdsm.retrieval.frames import frame_features
-from graphdsm.store.base import BaseNetwork, reads
+from graphdsm.retrieval.spelling import search_spelling
+from graphdsm.store.base import BaseNetwork
 
 if TYPE_CHECKING:
     from graphdsm.features.pictures import PictureFeatures
@@ -85,7 +86,10 @@ class Index:
     def __init__(self, net: BaseNetwork) -> None:
         if MODEL not in net.manifest.attachments:
             raise InputError("This network has no shared space of texts and pictures. Run `graphdsm align` on it.")
-        self.net = net
+        self.net, self.build = net, net.manifest.build
+        self.spelling = search_spelling(net.manifest.spelling)
+        self._documents: dict[str, Candidates] = {}
+        self._comparable: dict[str, Candidates] = {}
 
     @cached_property
     def aligner(self) -> Aligner:
@@ -101,8 +105,8 @@ class Index:
         lang = self.aligner.language(lang or self.net.manifest.lang)
         if not len(texts):
             raise InputError("There is no query. Give a text or a picture.")
-        queries = Texts.of(texts, [lang] * len(texts))
-        answerable = check_queries(self.aligner, queries)
+        queries = Texts.of(texts, [lang] * len(texts), self.spelling)
+        answerable = check_queries(self.aligner, queries, self.spelling)
         return self.aligner.transform_texts(queries) * answerable[:, None]
 
     def encode_pictures(self, paths: Sequence[Any]) -> np.ndarray:
@@ -139,11 +143,11 @@ class Index:
 
     def documents(self, lang: str, among: Documents | None = None) -> Candidates:
         """The network's documents in one language, or new ones."""
-        lang, nodes = self.aligner.language(lang), self.net.nodes
+        lang = self.aligner.language(lang)
         if among is None:
-            ids, vectors = self._stored(DOCUMENTS, nodes.ids("document", lang))
-            texts, images = nodes.columns["text"], nodes.columns["image"]
-            return Candidates(vectors, [Hit(nodes.names[id], 0, lang, texts[id], images[id]) for id in ids])
+            if lang not in self._documents:
+                self._documents[lang] = self._own_documents(lang)
+            return self._documents[lang]
         from graphdsm.features.text.documents import Texts
         from graphdsm.retrieval.pairs import as_documents
 
@@ -151,9 +155,24 @@ class Index:
         hits = [Hit(str(row.name), 0, lang, row.text, row.image) for row in given if row.lang == language_code(lang)]
         if not hits:
             raise InputError(f"None of the documents given is in {lang!r}. Choose their language with --to.")
-        return Candidates(
-            self.aligner.transform_texts(Texts.of([str(hit.text) for hit in hits], [lang] * len(hits))), hits
-        )
+        texts = Texts.of([str(hit.text) for hit in hits], [lang] * len(hits), self.spelling)
+        return Candidates(self.aligner.transform_texts(texts), hits)
+
+    def _documents_for_texts(self, lang: str, among: Documents | None) -> Candidates:
+        """The same documents, in the form in which texts are compared with each other."""
+        if among is None and lang in self._comparable:
+            return self._comparable[lang]
+        vectors, hits = self.documents(lang, among)
+        found = Candidates(self.aligner.between_texts(vectors), hits)
+        if among is None:
+            self._comparable[lang] = found
+        return found
+
+    def _own_documents(self, lang: str) -> Candidates:
+        nodes = self.net.nodes
+        ids, vectors = self._stored(DOCUMENTS, nodes.ids("document", lang))
+        texts, images = nodes.columns["text"], nodes.columns["image"]
+        return Candidates(vectors, [Hit(nodes.names[id], 0, lang, texts[id], images[id]) for id in ids])
 
     @cached_property
     def _pictures(self) -> Candidates:
@@ -215,9 +234,8 @@ def _as_texts(given: Any) -> list[str]:
     return texts
 
 
-@reads
 def search_many(
-    net: BaseNetwork,
+    index: Index,
     texts: Sequence[str] | None,
     images: Sequence[Any] | None,
     lang: str | None,
@@ -233,15 +251,17 @@ def search_many(
         raise InputError("search_many takes a list of queries. For one query, use search.")
     if among is not None and (to is not None or documents is not None):
         raise InputError("--among searches pictures, but --to and --documents search documents. Choose one side.")
-    index = Index(net)
     queries = index.encode_pictures(images) if images is not None else index.encode_texts(_as_texts(texts), lang)
     if among is not None or (texts is not None and to is None and documents is None):
         return index.pictures(among).nearest(queries, n)
-    return index.documents(to or lang or net.manifest.lang, documents).nearest(queries, n)
+    to = to or lang or index.net.manifest.lang
+    if texts is None:
+        return index.documents(to, documents).nearest(queries, n)
+    return index._documents_for_texts(to, documents).nearest(index.aligner.between_texts(queries), n)
 
 
 def search(
-    net: BaseNetwork,
+    index: Index,
     text: str | None,
     image: Location | np.ndarray | None,
     lang: str | None,
@@ -254,7 +274,7 @@ def search(
     if text is not None and not isinstance(text, str):
         raise InputError("search takes one text. For a list of them, use search_many.")
     texts, images = None if text is None else [text], None if image is None else [image]
-    found = search_many(net, texts, images, lang, to, among, documents, n)
+    found = search_many(index, texts, images, lang, to, among, documents, n)
     if len(found) > 1:
         raise InputError(f"The query has {len(found):,} rows of features. Give one.")
     return found[0]

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.pictures import PictureEncoder, picture_encoder
 from graphdsm.features.text.documents import (
@@ -82,12 +83,12 @@ class Aligner(Model):
         known = {lang: set(self.words_[self.language(lang)]) for lang in set(texts.langs)}
         return np.array([not known[lang].isdisjoint(words) for lang, words in zip(texts.langs, texts.tokens)], bool)
 
-    def likelier_language(self, texts: Texts) -> str | None:
+    def likelier_language(self, texts: Texts, spelling: Spelling) -> str | None:
         """If the texts' one language lacks most of their words: another that has most, or any where it has none."""
         stated = texts.langs[0]
 
         def share(lang: str) -> float:
-            tokens = texts.tokens[:100] if lang == stated else tokenize(texts.raw[:100], lang)
+            tokens = texts.tokens[:100] if lang == stated else tokenize(texts.raw[:100], lang, spelling)
             known, words = set(self.words_[lang]), list(chain.from_iterable(tokens))
             return sum(word in known for word in words) / max(len(words), 1)
 
@@ -102,6 +103,10 @@ class Aligner(Model):
         blocks = np.array_split(range(len(texts)), len(texts) // _BLOCK + 1)
         vectors = np.vstack([self.space.transform_texts(self.features.transform(texts[rows])) for rows in blocks])
         return vectors * known[:, None]
+
+    def between_texts(self, vectors: np.ndarray) -> np.ndarray:
+        """Texts' vectors in the form in which they are compared with each other."""
+        return self.space.between_texts(vectors)
 
     def transform_pictures(self, features: np.ndarray) -> np.ndarray:
         """A vector for each row of picture features."""

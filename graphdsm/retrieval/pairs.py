@@ -13,6 +13,7 @@ import numpy as np
 from graphdsm._runtime.paths import Location
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.rows import is_frame
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.pictures import PictureEncoder, PictureFeatures
 from graphdsm.features.text.documents import Texts
@@ -82,7 +83,13 @@ class Pairs:
 
     @classmethod
     def read(
-        cls, given: Documents, images: Images, encoder: PictureEncoder, fit: bool = True, workers: Workers = LOCAL
+        cls,
+        given: Documents,
+        images: Images,
+        encoder: PictureEncoder,
+        fit: bool = True,
+        workers: Workers = LOCAL,
+        spelling: Spelling | None = None,
     ) -> Pairs:
         """Match documents with pictures, and encode those pictures, fitting the encoder first if asked."""
         documents, images = as_documents(given), as_images(images)
@@ -97,7 +104,7 @@ class Pairs:
                 _require_match(documents, members)
                 encode = encoder.fit_transform if fit else encoder.transform
                 features = encode(pictures, sorted(set(members.values())), workers)
-        texts = Texts.of([document.text for document in documents], [document.lang for document in documents])
+        texts = Texts.of([document.text for document in documents], [document.lang for document in documents], spelling)
         rows = {name: row for row, name in enumerate(features.names)}
         kept, skipped = [], {}
         for place, document in enumerate(documents):

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import EncoderFeatures, Texts
 from graphdsm.features.text.function_words import function_words
@@ -16,7 +17,7 @@ _SHOWN_WORDS = 10
 _SHOWN_CHARACTERS = 80
 
 
-def check_queries(aligner: Aligner, queries: Texts) -> np.ndarray:
+def check_queries(aligner: Aligner, queries: Texts, spelling: Spelling) -> np.ndarray:
     """Which of some queries in one language can be answered. Warns of the others and of unknown words.
 
     A query cannot be answered if none of its words is known, or if the unknown ones leave only function words. A
@@ -34,7 +35,7 @@ def check_queries(aligner: Aligner, queries: Texts) -> np.ndarray:
             if unknown[row] and content_words.isdisjoint(words):
                 answerable[row] = False
 
-    other_lang = aligner.likelier_language(queries)
+    other_lang = aligner.likelier_language(queries, spelling)
     if not answerable.any():
         cure = f"Try --lang {other_lang}." if other_lang else "Use words that the documents use."
         raise InputError(f"{_refusal(queries.raw[0], queries.tokens[0], unknown[0], lang)} {cure}")

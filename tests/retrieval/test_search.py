@@ -1,6 +1,7 @@
 """search and translate, from Python, the command line, Neo4j and a browser."""
 
 import json
+import pickle
 import shutil
 
 import cv2
@@ -15,6 +16,7 @@ from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError, UnknownWordError
 from graphdsm.neighbors.search import top_n
 from graphdsm.retrieval import Index, contact_sheet
+from graphdsm.retrieval.model import Aligner
 from graphdsm.spaces import Cosine
 
 
@@ -201,3 +203,31 @@ def test_a_word_with_no_neighbours_is_led_to_the_layers_that_have_some(shapes):
     graphdsm.align(shapes.documents, shapes.train, net)
     with pytest.warns(UserWarning, match="It has some in: pictures, translation"):
         assert net.neighbors("kugel", lang="de") == []
+
+
+def test_a_word_finds_its_translation_among_very_few_documents():
+    net = graphdsm.align(*graphdsm.demo.toy_documents())
+    found = [net.search(word, to="de")[0].text for word in ("dog", "horse", "car", "apple")]
+    assert found == ["Hund", "Pferd", "Auto", "Apfel"]
+
+
+def test_the_model_is_restored_once_until_the_network_changes(net, shapes, monkeypatch):
+    restored, restore = [], Aligner.from_bundle
+    monkeypatch.setattr(Aligner, "from_bundle", lambda bundle: restored.append(1) or restore(bundle))
+    size = len(pickle.dumps(net))
+    assert [net.search(query)[0].name[:3] for query in ("red", "blue", "red")] == ["red", "blu", "red"]
+    assert (len(restored), len(pickle.dumps(net))) == (1, size)
+    swapped = [(image, lang, text.replace("red", "pink")) for image, lang, text in shapes.rows]
+    graphdsm.align(swapped, shapes.train, net, force=True)
+    assert net.search("pink")[0].name.startswith("red")
+
+
+@pytest.mark.parametrize("keep_case", [False, True])
+def test_documents_and_queries_are_spelled_by_the_networks_rule(arrays, keep_case):
+    net = graphdsm.build(["We saw 1,000 Fish.", "A Fish swims."], keep_case=keep_case, forms=True)
+    rows = [(image, lang, text.replace("gift", "1,000 Fiﬂ Fish")) for image, lang, text, *_ in arrays.rows]
+    graphdsm.align(rows, arrays.images, net)
+    graphdsm.embed(documents=rows, network=net, dimensions=8)
+    assert {"1,000", "Fifl" if keep_case else "fifl"} <= set(net.nodes.names)
+    assert not {"000", "fish" if keep_case else "Fish"} & set(net.nodes.names)
+    assert all("gift" in net.search(query)[0].name for query in ("1,000", "FIFL", "fiﬂ"))

@@ -14,6 +14,7 @@ import numpy as np
 from graphdsm._runtime.paths import Location
 from graphdsm.core.nodes import Node
 from graphdsm.core.rows import is_frame, records_of
+from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import Texts, count_matrix
 from graphdsm.loaders import Document, language_code, read_parallel
@@ -69,6 +70,7 @@ def learn_word_space(
     dimensions: int,
     seed: int,
     document_margin: float,
+    spelling: Spelling | None = None,
 ) -> WordSpace:
     """Texts are aligned if they translate each other, describe one picture, or have one label."""
     from graphdsm.models.embeddings import Alignment, MarginEmbedding
@@ -84,7 +86,7 @@ def learn_word_space(
         Alignment(by_picture, document_margin),
         Alignment(by_label, document_margin),
     ]
-    terms = Texts.of(texts, langs).terms()
+    terms = Texts.of(texts, langs, spelling).terms()
     vocabulary = list(dict.fromkeys(chain.from_iterable(terms)))
     counts = count_matrix(terms, vocabulary)
     model = MarginEmbedding(dimensions, seed=seed).fit(counts, _groups(langs), alignments)
