@@ -26,4 +26,4 @@ trousers understanding undertaking united us warming warning weaving wedding wil
 wording worried worse worst wound wounded wrestling writing
 """
 
-HEADWORDS = {"en": frozenset(_ENGLISH.split())}
+HEADWORDS = {"en": frozenset(_ENGLISH.split()), "fr": frozenset({"je", "me", "tu", "te"})}

@@ -49,8 +49,9 @@ class Dictionary:
         if not form.islower():
             return self._entries.get(form)
         usual, other = (form.capitalize(), form) if capital else (form, form.capitalize())
-        lemma = self._entries.get(usual) or self._entries.get(other)
-        return lemma and lemma.lower()
+        # Networks spell out the ligature, and the French dictionary does not.
+        lemma = self._entries.get(usual) or self._entries.get(other) or self._entries.get(form.replace("oe", "œ"))
+        return lemma and lemma.lower().replace("œ", "oe")
 
     def guesses(self, form: str) -> list[str]:
         """What the form's lemma would be if its ending were regular, the commonest ending first."""

@@ -43,6 +43,10 @@ def test_a_form_that_is_a_word_itself_stays():
     assert merged == {"paintings", "founded"}
 
 
+def test_a_french_ligature_hides_no_lemma():
+    assert choose_lemmas(dict.fromkeys(["coeur", "coeurs", "je", "moi"], 5), "fr") == {"coeurs": "coeur"}
+
+
 def test_capitals_tell_german_nouns_from_verbs():
     net = graphdsm.build(["Wir buchen ein Buch und Bücher für eine Stunde oder zwei Stunden"], lang="de")
     assert forms(net).items() >= {"buch": ["bücher"], "buchen": [], "stunde": ["stunden"]}.items()
