@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import graphdsm
@@ -50,6 +51,7 @@ def test_a_column_a_metadata_table_and_folders_give_the_same_slices(corpus, tmp_
     write_table(tmp_path / "metadata.tsv", [{"File": x["id"], "Party": x["party"]} for x in rows], "\t")
     expected = slices(graphdsm.build(corpus, by="party", **SMALL))
     assert {name: documents for name, (documents, _) in expected.items()} == {"Tory": 20, "Whig": 20}
+    assert slices(graphdsm.build(pl.DataFrame(rows), by="party", **SMALL)) == expected
     assert slices(graphdsm.build(tmp_path / "texts", by="party", **SMALL)) == expected
     assert slices(graphdsm.build(tmp_path / "texts", by="folder", **SMALL)) == expected
 

@@ -51,7 +51,7 @@ class SliceSource(Source):
     @classmethod
     def to_read(cls, given: Request, history: History, renaming: bool) -> list[Request]:
         by = history.settings(given).by
-        if by and not (given.text or history.has("text")):
+        if by and given.text is None and not history.has("text"):
             raise InputError("--by slices a corpus. Give it together with --text.")
         earlier = [layer.name for layer in history.net.layer_infos() if "slice" in layer.settings]
         return [Request(settings={"by": by, "earlier layers": earlier})] if by and renaming else []
