@@ -17,6 +17,7 @@ SHOWN = {
     "3-cypher": ["bolt://", "pagerank"],
     "4-network-science": ["river", "image/png"],
     "5-languages": ["hund", "data:image/jpeg"],
+    "6-comparing": ["significant", "stability", "image/svg+xml"],
 }
 
 
