@@ -25,10 +25,14 @@ def scored_pairs(comparison: Comparison, table: Any, lang: Langs) -> list[dict[s
     columns, rows = columns_and_rows(table)
     first, second = _word_columns(comparison, columns, rows, lang)
     pairs = [[str(row[place] or "") for place in (first, second)] for row in rows]
-    known = np.column_stack(pair_ids(comparison.store, pairs, lang)) >= 0
+    values, ids = comparison.values(pairs, lang), np.column_stack(pair_ids(comparison.store, pairs, lang))
+    # A word of the network may still be unknown to the layer, and then has no score even with itself.
+    doubted = np.unique(ids[np.isnan(values)[:, None] & (ids >= 0)])
+    unscored = doubted[np.isnan(comparison.of_ids(doubted, doubted))] if len(doubted) else doubted
+    known = (ids >= 0) & ~np.isin(ids, unscored)
     added = [_unused(name, columns) for name in ("similarity", "unknown")]
     scored = []
-    for row, pair, value, found in zip(rows, pairs, comparison.values(pairs, lang).tolist(), known.tolist()):
+    for row, pair, value, found in zip(rows, pairs, values.tolist(), known.tolist()):
         unknown = ", ".join(word for word, is_known in zip(pair, found) if not is_known)
         scored.append(dict(zip([*columns, *added], [*row, _or_none(value), unknown])))
     return scored

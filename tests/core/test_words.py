@@ -7,6 +7,7 @@ import pytest
 
 import graphdsm
 from graphdsm.building.sources.text import TextSource
+from graphdsm.core.lemmas import choose_lemmas
 from graphdsm.loaders import Chunk, Passages
 
 

@@ -48,6 +48,12 @@ def test_results_go_into_a_frame_in_one_call(net, frame):
     assert list(frame(net.neighbors("dog", n=2))["rank"]) == [1, 2]
 
 
+def test_a_word_that_only_the_layer_lacks_is_marked_too():
+    vectors = {"text": (["a", "b", "c"], np.eye(3) + 1), "visual": (["a", "b"], np.eye(2) + 1)}
+    rows = graphdsm.build(vectors=vectors).similarity(pairs=[("a", "b"), ("a", "c")], score="visual")
+    assert [row["unknown"] for row in rows] == ["", "c"]
+
+
 def test_a_matrix_has_every_pair(net):
     with pytest.warns(UserWarning, match="unicorn"):
         rows = net.similarity(matrix=["tax", "unicorn", "dog"])

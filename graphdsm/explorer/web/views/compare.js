@@ -49,7 +49,7 @@ function drawChange({ node, sides, lost, kept, gained }, link) {
     role: "centre",
     at: at(i - 0.5, 0),
     link: link(node.key),
-    content: [make("bdi.label", {}, node.label), make("small.lang", {}, side.name)],
+    content: make("span.stacked", {}, make("bdi.label", {}, node.label), make("small.lang", {}, side.name)),
   }));
   const [nodes, edges] = [[...centres], []];
   const columns = [lost, kept, gained].map((words, i) => [words, i - 1, [[0], [0, 1], [1]][i]]);
