@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 class WordMethods(BaseNetwork):
     @overload
-    def neighbors(
+    def neighbors(  # type: ignore[overload-overlap]  # One word is an iterable of strings too.
         self, word: str, layer: str | None = None, n: int = 10, lang: str | None = None
     ) -> list[Neighbor]: ...
 

@@ -54,7 +54,8 @@ def _tested(net: BaseNetwork, slices: Slices, a: LayerInfo, b: LayerInfo, seed: 
     with quoting(net) as quoter:
         tokens = quoter.sentences.tokens(slices.words)
     documents = np.repeat(np.arange(len(slices.document_slices)), np.diff(slices.document_starts))
-    groups, in_first = np.full(len(documents), -1), []
+    groups = np.full(len(documents), -1)
+    in_first: list[bool] = []
     for layer in (a, b):
         own = slices.sentence_slices() == slices.layers.index(layer.name)
         groups[own] = len(in_first) + units(documents[own])

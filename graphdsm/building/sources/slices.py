@@ -114,7 +114,7 @@ class SliceSource(Source):
         )
         sizes, first = np.zeros(count, np.int64), 0
         for batch in corpus.batches("Slicing"):
-            sentences = np.count_nonzero(batch == STOP)
+            sentences = int(np.count_nonzero(batch == STOP))
             text = GroupedText(rows[batch], slices[first : first + sentences], count, table)
             usage = text.usage(np.arange(len(table)))
             sums += usage.sums

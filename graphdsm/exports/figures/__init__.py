@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 
@@ -15,7 +16,13 @@ from graphdsm.exports.selection import Selection
 
 NEIGHBOURS = 12
 RANKED_WORDS = 30
-_STYLE = {"text.parse_math": False, "text.usetex": False, "font.size": 9, "svg.fonttype": "none", "pdf.fonttype": 42}
+_STYLE: Any = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
 """Words stay text, which a drawing program can edit and in which "$" is no formula."""
 
 

@@ -73,8 +73,8 @@ def diagram(labels: Sequence[Label], lines: Sequence[Line], legend: Mapping[str,
         curve = Path([start, (start + end) / 2 + line.bend * across, end], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
         axes.add_patch(PathPatch(curve, fill=False, **_stroke(line)))
     for label, own, extent, place, size in zip(labels, texts, extents, places, sizes):
-        outline = {"facecolor": label.fill, "edgecolor": "#555555", "linewidth": 0.5, "zorder": 2}
-        axes.add_patch(FancyBboxPatch(place - size / 2, *size, "round,pad=0,rounding_size=5", **outline))
+        outline: dict[str, Any] = {"facecolor": label.fill, "edgecolor": "#555555", "linewidth": 0.5, "zorder": 2}
+        axes.add_patch(FancyBboxPatch(place - size / 2, size[0], size[1], "round,pad=0,rounding_size=5", **outline))
         middles = extent[:, 1].sum() / 2 - extent[:, 1].cumsum() + extent[:, 1] / 2
         for text, middle in zip(own, middles):
             text.set_position((place[0], place[1] + middle))
