@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 @click.option("--layer", "layers", multiple=True, metavar="LAYER", help="Keep the study to these layers.")
 @click.option("--plot", metavar="FILE", help="Draw the study's fusion curves as .png, .svg or .pdf.")
 @click.option("--force", is_flag=True, help="Replace the file of --plot.")
-@click.option("--control", is_flag=True, help="Add random pictures in place of the real ones to the study.")
+@click.option("--control", is_flag=True, help="Add random pictures and sounds in place of the real ones to the study.")
 @table_options(lambda found: found.get("groups") or found.get("rows") or found)
 def evaluate(
     location: str,
@@ -95,10 +95,10 @@ def _show_study(study: Study, grid: bool) -> None:
         click.echo("*   the scores differ from the baseline's (the paper's paired t-test, p < 0.05)")
         click.echo("The baseline is the direct score.")
         if study.fuses:
-            text, visual = study.fuses
-            click.echo(f"Rows in brackets fuse {text} and {visual}; their baseline is {visual} / {text}.")
+            first, second, *_ = study.fuses
+            click.echo(f"Rows in brackets fuse {' and '.join(study.fuses)}; their baseline is {second} / {first}.")
     if study.control:
-        click.echo("\nThe random-picture control; gain is the real pictures' Spearman over the row's:\n")
+        click.echo("\nThe random-vector control; gain is the real files' Spearman over the row's:\n")
         show(study.control)
 
 

@@ -21,10 +21,12 @@ from graphdsm.explorer.session import Answer, Session
 from graphdsm.exports.selection import Selection
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import sole_language
+from graphdsm.store.sounds import read_excerpts
 from graphdsm.store.thumbnails import read_thumbnails
 
 USUAL_N = 8
 MOST_NODES = 1500
+MOST_SOUNDS = 100
 MOST_EVIDENCE = 100
 """The page has the evidence for so many of its words' own edges, the nearest first."""
 
@@ -74,6 +76,8 @@ def view(
     graph["layers"] = [layer.name for layer in switched_on]
     keys, evidence = [node["key"] for node in graph["nodes"]], _evidence(session, graph, sentences)
     pictures = [node["picture"] for node in graph["nodes"]] + [x["name"] for y in evidence for x in y["pictures"]]
+    sounds = [x["label"] for x in graph["nodes"] if x["kind"] == "sound"]
+    sounds = list(dict.fromkeys(sounds + [x["name"] for y in evidence for x in y["sounds"]]))[:MOST_SOUNDS]
     question = {"layers": ",".join(layer.name for layer in selection.layers), "n": str(n)}
     answers = {
         "network": network(session, {}) | {"views": ["word"], "name": ""},
@@ -82,6 +86,7 @@ def view(
         "statements": [statements(session, {"w": key, **question}) for key in keys],
         "evidence": evidence,
         "pictures": {name: b64encode(jpeg).decode() for name, jpeg in read_thumbnails(net, pictures).items()},
+        "sounds": {name: b64encode(mp3).decode() for name, mp3 in read_excerpts(net, sounds).items()},
     }
     title = ", ".join(net.nodes.names[id] for id in centres)
     return View(front_end(answers), title, len(keys), len(graph["edges"]), height)

@@ -91,7 +91,7 @@ class WordMethods(BaseNetwork):
         info = self.manifest.layer(layer)
         ids = require_words(self.store, [word], lang)
         edges = self.store.edges(info.name, ids, info.max_rank(n))
-        if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None):
+        if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None) and not info.has_given_edges:
             warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=6)
         if not len(edges):
             others = ", ".join(name for name in self.layers if len(self.store.edges(name, ids, 1)))
@@ -327,7 +327,7 @@ class WordMethods(BaseNetwork):
             layers: The layers to compare. By default all that score any rated pair.
             sizes: The sizes of neighbourhood. By default 10, 50, 100 and 150, as far as they are stored.
             langs: The words' language, or one for each column. By default the network's own.
-            control: Add the control in which random pictures stand for the real ones.
+            control: Add the control in which random vectors stand for the real pictures, and for the sounds.
 
         Returns:
             The ``rows`` of every method's figures on the same pairs, and the ``curves`` that its ``plot`` draws.

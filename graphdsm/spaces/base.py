@@ -91,10 +91,14 @@ class Space(ABC):
         return {}
 
     def _moments(self, workers: Workers, floor: float, among: np.ndarray) -> np.ndarray:
-        if not len(self.ids):
+        return self.moments_of(self.ids, among, workers, floor)
+
+    def moments_of(self, ids: np.ndarray, among: np.ndarray, workers: Workers, floor: float) -> np.ndarray:
+        """``moments`` for some of the nodes, from their rows."""
+        if not len(ids):
             return np.empty((0, 2))
         work = partial(_block_moments, self.rows(among), among, floor)
-        return np.concatenate(list(workers.map(work, blocks(self.ids, len(among)))))
+        return np.concatenate(list(workers.map(work, blocks(ids, len(among)))))
 
 
 def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:

@@ -17,6 +17,8 @@ _MEANINGS = {
     "context": "have the same words beside them",
     "latent": "are used alike in text",
     "visual": "have pictures that look alike",
+    "audio": "have recordings that sound alike",
+    "sounds": "between a word and the recordings that it tags",
     "translation": "name the same pictures in two languages",
     "pictures": "from a word to the pictures that fit it",
     "documents": "from a picture to the texts that fit it",
@@ -59,4 +61,6 @@ def network(session: Session, question: Question) -> Answer:
 def _meaning(layer: LayerInfo) -> str:
     if "slice" in layer.settings:
         return f"are used alike in {layer.settings['slice']}"
+    if layer.has_given_edges:
+        return "from a cue to its responses"
     return f"{' + '.join(layer.parts)} together" if layer.parts else _MEANINGS.get(layer.name, layer.modality)

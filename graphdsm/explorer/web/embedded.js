@@ -40,7 +40,7 @@ function why({ w, with: other }) {
   const found = answers.evidence.find((answer) => keys(answer.nodes) === keys(nodes));
   const edges = answers.graph.edges.filter(([source, target]) => source === places[0] && target === places[1]);
   const layers = edges.map(([, , layer, score, rank]) => ({ layer, score, rank, part: null }));
-  return found ?? { nodes, layers, count: null, sentences: [], contexts: [], pictures: [] };
+  return found ?? { nodes, layers, count: null, sentences: [], contexts: [], pictures: [], sounds: [], associations: [] };
 }
 
 export const embedded = answers && {
@@ -54,4 +54,5 @@ export const embedded = answers && {
   }),
   picture: (name) =>
     Object.hasOwn(answers.pictures, name) ? `data:image/jpeg;base64,${answers.pictures[name]}` : null,
+  sound: (name) => (Object.hasOwn(answers.sounds, name) ? `data:audio/mpeg;base64,${answers.sounds[name]}` : null),
 };

@@ -45,3 +45,5 @@ export function pictureAddress(name) {
   if (!name || !network.has_thumbnails) return null;
   return embedded ? embedded.picture(name) : `picture?${new URLSearchParams({ name })}`;
 }
+
+export const soundAddress = (name) => (embedded ? embedded.sound(name) : `sound?${new URLSearchParams({ name })}`);
