@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shutil
-import webbrowser
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +44,8 @@ def explore(location: str, no_browser: bool, **options: Any) -> None:
         note("Press Ctrl+C to stop it.")
         with suppress(KeyboardInterrupt):
             if not no_browser:
+                import webbrowser
+
                 webbrowser.open(explorer.url)
             explorer.wait()
 

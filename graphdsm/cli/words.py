@@ -22,7 +22,6 @@ from graphdsm.cli.common import (
     table_options,
 )
 from graphdsm.core.report import report_lines
-from graphdsm.loaders import read_words
 from graphdsm.store.base import is_uri
 
 similarity_options = options(
@@ -87,7 +86,7 @@ def neighbors(location: str, words: tuple[str, ...], as_json: bool, **options: A
     """List the nearest neighbours of a word, or of many."""
     if not words and not options["among"]:
         raise click.UsageError("Give a word.")
-    asked = words[0] if len(words) == 1 else words or read_words(options["among"])
+    asked = words[0] if len(words) == 1 else words or graphdsm.loaders.read_words(options["among"])
     with graphdsm.open(location) as net:
         found = net.neighbors(asked, **options)
     left_out = {"of": len(words) == 1, "stability": options["resamples"] is None}

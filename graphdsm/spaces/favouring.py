@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -34,11 +34,19 @@ class Favouring(Space):
 
     def __init__(self, space: Space, salience: np.ndarray, word_class: np.ndarray) -> None:
         self._hold(space.ids, {"salience": np.asarray(salience), "word_class": np.asarray(word_class)}, {}, [space])
-        self.tolerance = space.tolerance
+
+    @property
+    def tolerance(self) -> float:  # type: ignore[override]
+        return self.parts[0].tolerance
+
+    @cached_property
+    def _factors(self) -> np.ndarray:
+        """By the source's class, and target."""
+        word_class = self.tables["word_class"]
         factors = np.tile(self.tables["salience"], (3, 1))
         for own, row in enumerate(factors):
             row[(word_class != CONTENT) & (word_class != own)] *= np.float32(OUT_OF_CLASS)
-        self._factors = factors
+        return factors
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
         factors = self._factors[self.tables["word_class"][sources][:, None], lists]

@@ -5,22 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..chunks import Piece
+from ..format_names import TEXT_FORMATS
 from ..sheets import is_parquet, is_workbook
 from ..streams import check_is_text, suffix
 from . import conllu, plain, subtitles, tabular, tagged, vertical, wiki
 from .file import CorpusFile, NotCorpus
 
-# In the order in which they are tried.
-_FORMATS = {
-    "conllu": conllu,
-    "vertical": vertical,
-    "subtitles": subtitles,
-    "wiki": wiki,
-    "table": tabular,
-    "tagged": tagged,
-    "plain": plain,
-}
-TEXT_FORMATS = tuple(_FORMATS)
+_FORMATS = dict(zip(TEXT_FORMATS, (conllu, vertical, subtitles, wiki, tabular, tagged, plain), strict=True))
 _MARKUP_SUFFIXES = {".html", ".htm", ".xhtml", ".xml"}
 
 
