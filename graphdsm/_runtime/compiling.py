@@ -1,60 +1,69 @@
-"""Inner loops, compiled by numba on first use and cached where there is room."""
+"""Inner loops. numba is imported, and a loop compiled, only when there is enough work to repay that."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar
+from functools import cached_property, update_wrapper
+from typing import Any, TypeVar, cast
 
-import xxhash
-from numba import config, njit
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
-from numba.core.codegen import get_host_cpu_features
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+STEPS_TO_START = 1_000_000
+"""Python takes so many steps in about half the time that numba needs to start."""
+STEPS_TO_LOAD = 20_000
+"""And so many in the time that numba, once started, needs to load one kernel from its cache."""
 
-def compiled(**options: Any) -> Callable[[F], F]:
+
+def compiled(steps: Callable[..., int] | None = None, **options: Any) -> Callable[[F], F]:
     """``numba.njit`` with its options, for a function that releases the GIL.
 
-    Send a Dask worker a plain function that calls the kernel: a kernel itself would be compiled there on every run.
+    ``steps`` estimates, from a call's arguments, how often its innermost loop runs. With it, Python runs the
+    function itself for a process's first few steps, so the function must give the same results either way.
     """
 
-    def compile_lazily(function: F) -> F:
-        kernel: Any = njit(nogil=True, **options)(function)
-        with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-            kernel._cache = _Cache(function)
-        return kernel
+    def as_kernel(function: F) -> F:
+        return cast(F, Kernel(function, steps, options))
 
-    return compile_lazily
+    return as_kernel
 
 
-@cache
-def target_features() -> list[str]:
-    """The instruction sets that numba compiles for, such as ``+avx2``: this machine's, unless it is told others."""
-    chosen = config.CPU_FEATURES  # type: ignore[attr-defined]
-    return (get_host_cpu_features() if chosen is None else chosen).split(",")
+def subroutine(**options: Any) -> Callable[[F], F]:
+    """The same for a function that only kernels call, which is quicker to compile."""
+    return compiled(lambda *arguments: 0, no_cpython_wrapper=True, **options)
 
 
-@cache
-def _variant() -> str:
-    """A digest of what shapes a kernel's machine code besides its own file: the target, and the code in ``simd``."""
-    shared_code = [path.read_bytes() for path in sorted(Path(__file__).with_name("simd").glob("*.py"))]
-    return xxhash.xxh32_hexdigest(repr((target_features(), shared_code)).encode())
+class Kernel:
+    """A function that stands for its machine code."""
 
+    def __init__(self, function: Callable[..., Any], steps: Callable[..., int] | None, options: dict[str, Any]) -> None:
+        update_wrapper(self, function)
+        # These two names are those by which numba inlines a function.
+        self.py_func, self.targetoptions = function, options
+        self._steps, self._steps_asked = steps, 0
 
-class _CacheFiles(CompileResultCacheImpl):
-    """Each variant has files of its own, so that unlike machines can share a folder."""
+    def __call__(self, *arguments: Any) -> Any:
+        if self._steps is None or self._steps_asked > STEPS_TO_START:
+            return self.machine_code(*arguments)
+        self._steps_asked += self._steps(*arguments)
+        if self._steps_asked > (STEPS_TO_LOAD if "numba" in sys.modules else STEPS_TO_START):
+            return self.machine_code(*arguments)
+        with np.errstate(all="ignore"):  # As in machine code, where integers wrap round and 0 / 0 is NaN.
+            return self.py_func(*arguments)
 
-    def get_filename_base(self, fullname: str, abiflags: str) -> str:
-        return f"{super().get_filename_base(fullname, abiflags)}.{_variant()}"
+    @cached_property
+    def machine_code(self) -> Any:
+        from graphdsm._runtime.compiler import dispatcher
 
+        return dispatcher(self.py_func, self.targetoptions)
 
-class _Cache(FunctionCache):
-    _impl_class = _CacheFiles
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba sees where another kernel calls this one."""
+        return self.machine_code._numba_type_
 
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # A full disk costs the next process some time, and this one nothing.
-            super().save_overload(sig, data)
+    def __reduce__(self) -> str:
+        """By name, as a function is pickled, so that a Dask worker uses its own cache."""
+        return self.py_func.__qualname__

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle
 from typing import Any, TypeVar
 
 from graphdsm.errors import InputError, require
@@ -61,10 +62,41 @@ class Workers:
             with _SERIAL_BLAS, ThreadPoolExecutor(CORES) as pool:
                 yield from _in_order((pool.submit(function, item) for item in items), CORES + 1)
         else:
-            # A task's result can be made again when its worker dies; scattered data cannot.
-            shared = self.client.submit(_unwrap, _Opaque(function), pure=False)
-            futures = (self.client.submit(_call, shared, _Opaque(item), pure=False) for item in items)
-            yield from _in_order(futures, 2 * sum(self.client.nthreads().values()) + 1)
+            yield from _in_order(self._submitted(function, items), self._ahead())
+
+    def map_in_shares(
+        self, recipe: Callable[[Sequence[T]], Callable[[], Callable[[T], R]]], items: Sequence[T]
+    ) -> Iterator[R]:
+        """As ``map``, where each worker has a share of the items and a function of its own.
+
+        ``recipe(share)`` is called here, and what it gives is called on the worker, to make that function.
+        """
+        if self.client is None:
+            yield from self.map(recipe(items)(), items)
+            return
+        places = self._places()[: len(items)]
+        recipes = (recipe(items[first :: len(places)]) for first in range(len(places)))
+        functions = [self._submit(_made, _Opaque(own), near=place) for own, place in zip(recipes, places)]
+        turns = zip(items, cycle(functions), cycle(places))
+        futures = (self._submit(_call, function, _Opaque(item), near=place) for item, function, place in turns)
+        yield from _in_order(futures, self._ahead())
+
+    def _submitted(self, function: Callable[[T], Any], items: Iterable[T]) -> Iterator[Any]:
+        # A task's result can be made again when its worker dies; scattered data cannot.
+        shared = self._submit(_unwrap, _Opaque(function))
+        return (self._submit(_call, shared, _Opaque(item)) for item in items)
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any, near: str | None = None) -> Any:
+        """A task that runs on the worker ``near``, for as long as that lives."""
+        where = {"workers": [near], "allow_other_workers": True} if near else {}
+        return self.client.submit(function, *arguments, pure=False, **where)
+
+    def _places(self) -> list[str | None]:
+        """The workers' addresses. A cluster that has none yet is waited for by its first task."""
+        return sorted(self.client.nthreads()) or [None]
+
+    def _ahead(self) -> int:
+        return 2 * sum(self.client.nthreads().values()) + 1
 
 
 LOCAL = Workers()
@@ -95,6 +127,10 @@ class _Opaque:
 
 def _unwrap(box: _Opaque) -> Any:
     return box.value
+
+
+def _made(recipe: _Opaque) -> Any:
+    return recipe.value()
 
 
 def _call(function: Callable[[Any], R], item: _Opaque) -> R:

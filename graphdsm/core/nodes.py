@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphdsm.core.bundle import Bundle
+from graphdsm.core.near_spellings import NearSpellings
 
 CONTENT, FUNCTION_WORD, SYMBOL = range(3)
 """The classes of word. A symbol is a bare number or a single letter."""
@@ -92,6 +93,19 @@ class Nodes:
             self._forms[lang] = {form: id for id, (own, forms) in listed if own == lang for form in forms or ()}
         return self._forms[lang]
 
+    def in_lower_case(self, lang: str) -> dict[str, int]:
+        """The node of each word and form of the language, in lower case. Small letters sort last, so they win."""
+        if lang not in self._in_lower_case:
+            forms = {form.lower(): id for form, id in self.forms(lang).items()}
+            self._in_lower_case[lang] = forms | {self.names[id].lower(): id for id in self.ids("word", lang).tolist()}
+        return self._in_lower_case[lang]
+
+    def spellings(self, lang: str) -> NearSpellings:
+        """The names of the language's nodes, to be searched for a misspelt one."""
+        if lang not in self._spellings:
+            self._spellings[lang] = NearSpellings([name for name, own in zip(self.names, self.langs) if own == lang])
+        return self._spellings[lang]
+
     def ids(self, kind: str | None = None, lang: str | None = None) -> np.ndarray:
         """The ids of all nodes of a kind and language."""
         pairs = enumerate(zip(self.kinds, self.langs))
@@ -130,6 +144,14 @@ class Nodes:
 
     @cached_property
     def _forms(self) -> dict[str, dict[str, int]]:
+        return {}
+
+    @cached_property
+    def _in_lower_case(self) -> dict[str, dict[str, int]]:
+        return {}
+
+    @cached_property
+    def _spellings(self) -> dict[str, NearSpellings]:
         return {}
 
     @cached_property

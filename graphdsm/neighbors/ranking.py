@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from graphdsm._runtime.compiling import compiled
+from graphdsm._runtime.compiling import compiled, subroutine
 from graphdsm._runtime.simd import at_least, nth_largest
 from graphdsm.core.edges import Edges
 from graphdsm.spaces import Space
+from graphdsm.spaces.base import blocks, places_among
 
 _LAST = np.iinfo(np.int64).max
 
@@ -20,12 +23,29 @@ class Ranking:
         self.targets, self.rows = targets.astype(np.int32), self.space.rows(targets)
 
     def edges(self, n: int, sources: np.ndarray) -> Edges:
-        return self.best(sources, self.rows(sources), n)
+        found = [self._shortlists(block, self.rows(block), n) for block in blocks(sources, len(self.targets))]
+        lengths, targets, scores = map(np.concatenate, zip(*found))
+        return self._ranked(sources, lengths, targets, scores, n)
 
     def best(self, sources: np.ndarray, rows: np.ndarray, n: int) -> Edges:
-        """The neighbours in the sources' rows. Where rows are rounded, all that could belong are scored again."""
-        places, scores = _shortlists(rows, sources, self.targets, n, np.float32(2 * self.space.tolerance))
-        lists = np.append(self.targets, np.int32(-1))[places]
+        """The neighbours in the sources' rows."""
+        return self._ranked(sources, *self._shortlists(sources, rows, n), n)
+
+    def _shortlists(self, sources: np.ndarray, rows: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """How many targets could be among each source's n best; and those targets and their scores, end to end."""
+        lengths, columns = np.empty(len(rows), np.int64), np.empty(rows.size, np.int32)
+        own, slack = places_among(sources, self.targets), np.float32(2 * self.space.tolerance)
+        _shortlists(rows, rows.view(np.int32), own, n, slack, np.empty(rows.shape[1], np.int32), lengths, columns)
+        columns = columns[: lengths.sum()]
+        return lengths, self.targets[columns], rows[np.repeat(np.arange(len(rows)), lengths), columns]
+
+    def _ranked(
+        self, sources: np.ndarray, lengths: np.ndarray, targets: np.ndarray, found: np.ndarray, n: int
+    ) -> Edges:
+        """Where rows are rounded, the shortlists are scored again."""
+        listed = np.arange(lengths.max(initial=0)) < lengths[:, None]
+        lists, scores = np.full(listed.shape, -1, np.int32), np.zeros(listed.shape, np.float32)
+        lists[listed], scores[listed] = targets, found
         return rank(sources, lists, self.space.scores(sources, lists) if self.space.tolerance else scores, n)
 
 
@@ -55,32 +75,33 @@ def _from_sort_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 @compiled()
 def _shortlists(
-    rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, n: int, slack: np.float32
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each row, the columns within ``slack`` of its n best positive scores, and those scores."""
-    width = rows.shape[1]
-    peaks, found = np.empty(width // 2 + 1, np.float32), []
-    places = np.empty(width + 1, np.int32)
+    rows: np.ndarray, bits: Any, own: Any, n: int, slack: np.float32, room: Any, lengths: Any, columns: Any
+) -> None:
+    """For each row, the columns within ``slack`` of its n best positive scores. ``bits`` is the rows' int32 view."""
+    width, groups, done = rows.shape[1], 8 * n, 0
     for i in range(len(rows)):
-        row, own = rows[i], np.searchsorted(targets, sources[i])
-        if own < width and targets[own] == sources[i]:
-            row[own] = -np.inf
+        row, row_bits, places = rows[i], bits[i], columns[done:]
+        if own[i] >= 0:
+            row[own[i]] = -np.inf
         # The n-th largest of the maxima of disjoint groups is a lower bound on the n-th largest score.
-        floor, groups = np.float32(1e-37), 8 * n
-        if 2 * groups <= width:
-            peaks[:groups] = row[:groups]
-            for start in range(groups, width, groups):
-                part = row[start : start + groups]
-                for j in range(len(part)):
-                    peaks[j] = part[j] if part[j] > peaks[j] else peaks[j]
-            floor = max(floor, nth_largest(peaks[:groups], n))
-        count = at_least(row, floor - slack, places)
-        if count > n + n // 4:
-            count = at_least(row, max(floor, nth_largest(row[places[:count]], n)) - slack, places)
-        found.append(places[:count].copy())
-    columns = np.full((len(rows), max([len(f) for f in found] + [0])), -1, np.int32)
-    scores = np.zeros(columns.shape, np.float32)
-    for i, chosen in enumerate(found):
-        for j, column in enumerate(chosen):
-            columns[i, j], scores[i, j] = column, rows[i, column]
-    return columns, scores
+        sampled = groups if 2 * groups <= width else 0
+        for j in range(sampled):
+            room[j] = 0
+        for start in range(0, width if sampled else 0, groups):
+            part = row_bits[start : start + groups]
+            for j in range(len(part)):
+                room[j] = max(room[j], part[j])
+        count = at_least(row, _floor(nth_largest(room, sampled, n), slack), places)
+        for j in range(count):
+            room[j] = row_bits[places[j]]
+        floor, length = _floor(nth_largest(room, count, n), slack), 0
+        for j in range(count):
+            places[length] = places[j]
+            length += row[places[j]] >= floor
+        lengths[i] = length
+        done += length
+
+
+@subroutine()
+def _floor(score_bits: Any, slack: np.float32) -> np.float32:
+    return max(np.int32(score_bits).view(np.float32), np.float32(1e-37)) - slack

@@ -16,12 +16,12 @@ import numpy as np
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
-from graphdsm._runtime.simd import SCALE, STRIP, RoundedVectors, nth_largest
+from graphdsm._runtime.simd import SCALE, STRIP, RoundedVectors, nth_largest, rounding_error
 from graphdsm._runtime.workers import LOCAL, Workers
-from graphdsm.core.edges import Edges
+from graphdsm.neighbors.lists import Lists
 from graphdsm.neighbors.ranking import rank
 from graphdsm.spaces import Cosine
-from graphdsm.spaces.base import blocks
+from graphdsm.spaces.base import blocks, tasks
 
 _SAMPLE = 32
 """One column in so many is sampled."""
@@ -32,17 +32,14 @@ def worth_screening(size: int, n: int) -> bool:
     return size >= max(4000, 40 * n)
 
 
-def screen(
-    space: Cosine, n: int, workers: Workers = LOCAL, label: str = "Neighbours"
-) -> tuple[list[Edges], np.ndarray]:
-    """The edges of most nodes, and the ids of the rest."""
+def screen(space: Cosine, n: int, lists: Lists, workers: Workers, label: str) -> np.ndarray:
+    """Add the edges of most nodes to the lists, and give the ids of the rest."""
     size, dimensions = space.vectors.shape
-    # Each number is off by 1/2 at most, and a unit vector's absolute values sum to sqrt(dimensions) at most.
-    error = int(SCALE * dimensions**0.5 + dimensions + 2 * space.tolerance * SCALE**2)
+    error = int((rounding_error(dimensions) + 2 * space.tolerance) * SCALE**2)
     floors = _floors(space, n, error)
     targets, scores = np.empty((2, size, 3 * n + 32), np.int32)
     counts, raised = np.zeros(size, np.int32), floors.copy()
-    work = partial(RoundedVectors(space.vectors).pairs_reaching, floors)
+    work = partial(RoundedVectors(space.vectors, np.arange(size)).pairs_reaching, floors)
     strips = range(0, size, STRIP)
     pairs = [STRIP * (size - first) for first in strips]
     with progress(None, label, sum(pairs), unit=" pairs", unit_scale=True) as bar:
@@ -50,14 +47,14 @@ def screen(
             _collect(found, targets, scores, counts, raised, n, error)
             bar.update(pairs[strip])
 
-    def finish(rows: np.ndarray) -> tuple[Edges, np.ndarray]:
+    def finish(rows: np.ndarray) -> np.ndarray:
         sure = _settle(rows, targets, scores, counts, raised, n, error)
-        lists = targets[rows[sure], : counts[rows[sure]].max(initial=0)]
-        sources, lists = space.ids[rows[sure]], np.where(lists < 0, -1, space.ids[lists])
-        return rank(sources, lists, space.scores(sources, lists), n), space.ids[rows[~sure]]
+        kept = targets[rows[sure], : counts[rows[sure]].max(initial=0)]
+        sources, shortlists = space.ids[rows[sure]], np.where(kept < 0, -1, space.ids[kept])
+        lists.add(rank(sources, shortlists, space.scores(sources, shortlists), n))
+        return space.ids[rows[~sure]]
 
-    edges, rest = zip(*LOCAL.map(finish, blocks(np.arange(size), n)))
-    return list(edges), np.concatenate(rest)
+    return np.concatenate(list(LOCAL.map(finish, tasks(np.arange(size)))))
 
 
 def _floors(space: Cosine, n: int, error: int) -> np.ndarray:
@@ -77,7 +74,8 @@ def _sample_floors(rows: np.ndarray, place: int, error: int) -> np.ndarray:
     floors = np.empty(len(rows), np.int32)
     for i in range(len(rows)):
         row = rows[i]
-        floor, reached = nth_largest(row, place) - np.float32(error / SCALE**2), 0
+        sampled = np.int32(nth_largest(row.view(np.int32), len(row), place)).view(np.float32)
+        floor, reached = sampled - np.float32(error / SCALE**2), 0
         for j in range(len(row)):
             reached += row[j] >= floor
         floors[i] = floor * SCALE**2 - 256 if reached <= 4 * place else _NEVER
@@ -100,7 +98,7 @@ def _collect(found: np.ndarray, targets: Any, scores: Any, counts: Any, floors: 
 @compiled()
 def _prune(targets: np.ndarray, scores: np.ndarray, n: int, error: int) -> tuple[int, Any]:
     """Move those that could be among the n best positive ones to the front; give their number and lower bound."""
-    nth = np.float32(nth_largest(scores.view(np.float32), n)).view(np.int32)
+    nth = nth_largest(scores, len(scores), n)
     floor, count = max(nth - 2 * error, -error), 0
     for p in range(len(scores)):
         targets[count], scores[count] = targets[p], scores[p]

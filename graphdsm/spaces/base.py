@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,13 @@ from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
 from graphdsm.errors import StorageError
+
+T = TypeVar("T")
+
+BLOCK = 48
+"""So many sources' rows are worked out together, at the least."""
+TASK = 10 * BLOCK
+"""So many sources go to a worker at a time."""
 
 Rows = Callable[[np.ndarray], np.ndarray]
 """Source ids -> their scores against fixed targets, as a new float32 matrix."""
@@ -74,6 +81,17 @@ class Space(ABC):
         """What ranks a node's neighbours, and gives their edges' weights."""
         return self
 
+    def roughly(self) -> Space:
+        """The same scores, with rows that are quicker for many sources but have a wider ``tolerance``."""
+        return self._with_parts([part.roughly() for part in self.parts])
+
+    def for_sources(self, sources: np.ndarray) -> Space:
+        """The same scores for these sources, without the counts that only others need."""
+        return self._with_parts([part.for_sources(sources) for part in self.parts])
+
+    def _with_parts(self, parts: Sequence[Space]) -> Space:
+        return self.restore(self.ids, self.tables, self.settings, parts) if parts else self
+
     def moments(self, workers: Workers = LOCAL, floor: float = -np.inf, among: np.ndarray | None = None) -> np.ndarray:
         """Mean and standard deviation of each node's scores, raised to at least ``floor``, with the other nodes.
 
@@ -97,35 +115,60 @@ class Space(ABC):
         """``moments`` for some of the nodes, from their rows."""
         if not len(ids):
             return np.empty((0, 2))
-        work = partial(_block_moments, self.rows(among), among, floor)
-        return np.concatenate(list(workers.map(work, blocks(ids, len(among)))))
+        return np.concatenate(list(self.map_sources(partial(_moments_among, among, floor), ids, workers)))
+
+    def map_sources(
+        self, prepare: Callable[[Space], Callable[[np.ndarray], T]], sources: np.ndarray, workers: Workers
+    ) -> Iterator[T]:
+        """Yield ``prepare(space)(task)`` for runs of the sources. A cluster's worker gets only what its runs need."""
+
+        def for_share(share: Sequence[np.ndarray]) -> Callable[[], Callable[[np.ndarray], T]]:
+            return partial(prepare, self.for_sources(np.concatenate(share)))
+
+        return workers.map_in_shares(for_share, tasks(sources))
+
+
+def tasks(sources: np.ndarray) -> list[np.ndarray]:
+    return _runs(sources, TASK)
 
 
 def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:
-    """Split sources so that a block's rows of scores take some tens of megabytes at most."""
-    size = int(np.clip(8_000_000 // max(width, 1), 32, 512))
+    """Split sources so that a block's rows of scores stay in the processor's cache."""
+    return _runs(sources, BLOCK * int(np.clip(2_000_000 // BLOCK // max(width, 1), 1, TASK // BLOCK)))
+
+
+def _runs(sources: np.ndarray, size: int) -> list[np.ndarray]:
     return [sources[start : start + size] for start in range(0, len(sources), size)]
 
 
-def _block_moments(rows: Rows, among: np.ndarray, floor: float, block: np.ndarray) -> np.ndarray:
-    places = np.searchsorted(among, block)
-    own = np.where(among.take(places, mode="clip") == block, places, -1)
-    return _row_moments(rows(block), own, np.float32(max(floor, -1e30)))
+def places_among(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The column of each source's score with itself, or -1."""
+    places = np.searchsorted(targets, sources)
+    return np.where(targets.take(places, mode="clip") == sources, places, -1)
+
+
+def _moments_among(among: np.ndarray, floor: float, space: Space) -> Callable[[np.ndarray], np.ndarray]:
+    return partial(_task_moments, space.rows(among), among, np.float32(max(floor, -1e30)))
+
+
+def _task_moments(rows: Rows, among: np.ndarray, floor: np.float32, sources: np.ndarray) -> np.ndarray:
+    own = places_among(sources, among)
+    sums = np.empty((len(sources), 2))
+    for block in blocks(np.arange(len(sources)), len(among)):
+        _row_sums(rows(sources[block]), own[block], floor, sums[block[0] :])
+    mean, square = sums.T / np.maximum(len(among) - (own >= 0), 1)
+    return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
 
 
 @compiled(fastmath=True)
-def _row_moments(rows: np.ndarray, own: np.ndarray, floor: np.float32) -> np.ndarray:
-    """``own`` is the column of each row's score with itself, or -1."""
-    out = np.empty((len(rows), 2))
+def _row_sums(rows: np.ndarray, own: np.ndarray, floor: np.float32, out: np.ndarray) -> None:
+    """The sum of each row's scores and of their squares, without that in its ``own`` column."""
     for i in range(len(rows)):
-        row, others = rows[i], rows.shape[1]
         if own[i] >= 0:
-            row[own[i]], others = 0, max(others - 1, 1)
+            rows[i, own[i]] = 0
         total = squares = 0.0
-        for j in range(len(row)):
-            score = np.float64(max(row[j], floor))
+        for j in range(rows.shape[1]):
+            score = np.float64(max(rows[i, j], floor))
             total += score
             squares += score * score
-        out[i, 0] = total / others
-        out[i, 1] = np.sqrt(max(squares / others - out[i, 0] ** 2, 0.0))
-    return out
+        out[i, 0], out[i, 1] = total, squares

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from graphdsm._runtime.compiling import compiled
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm.core.sparse_rows import SparseRows
 from graphdsm.errors import StorageError
 from graphdsm.spaces.base import Rows, Space
 
@@ -41,18 +42,31 @@ class Cooccurrence(Space):
         for place, b in enumerate(self.locate(targets).tolist()):
             if min(a, b) >= 0:
                 row, wanted = (a, column[b]) if column[a] > column[b] else (b, column[a])
-                entry = starts[row] + columns[starts[row] : starts[row + 1]].searchsorted(wanted)
-                counts[place] = shared[entry] if entry < starts[row + 1] and columns[entry] == wanted else 0
+                entry = _entry(starts, columns, row, wanted)
+                counts[place] = shared[entry] if entry >= 0 else 0
         return counts
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-        return _scores(self._counts, sources, lists)
+        return _scores(self._counts, sources, lists, np.full(lists.shape, np.nan, np.float32))
+
+    def for_sources(self, sources: np.ndarray) -> Space:
+        starts, columns, shared, column, _, _ = self._counts
+        is_source, width = np.isin(self.ids, sources), self.tables["shared"].shape[1]
+        if is_source.all():
+            return self
+        wanted = np.zeros(width, bool)
+        wanted[column[is_source]] = True
+        kept = np.flatnonzero(np.repeat(is_source, np.diff(starts)) | wanted[columns])
+        own = SparseRows(
+            shared[kept], columns[kept], kept.searchsorted(starts).astype(starts.dtype), (len(column), width)
+        )
+        return self.restore(self.ids, {**self.tables, "shared": own}, self.settings)
 
     @cached_property
     def _later(self) -> Any:
         """For each column, the rows that hold a count with it, and those counts."""
         shared = self.tables["shared"]
-        return _transpose(self._counts, shared.shape[1], np.empty((shared.nnz, 2), np.int32))
+        return _transpose(self._counts, shared.shape[1], np.empty((len(shared.data), 2), np.int32))
 
     def rows(self, targets: np.ndarray) -> Rows:
         rows = self.locate(targets)
@@ -67,28 +81,37 @@ class Cooccurrence(Space):
         return _fill_rows(self._counts, later, place, row_of_column, self.locate(sources), out)
 
 
-@compiled(inline="always")
+@subroutine(inline="always")
 def _relatedness(shared: int, log_a: float, log_b: float, log_all: float) -> float:
     apart, room = max(log_a, log_b) - np.log(shared), log_all - min(log_a, log_b)
     return np.exp(-2 * max(apart, 0.0) / room) if room > 1e-12 else 1.0
 
 
-@compiled()
-def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
+@subroutine()
+def _entry(starts: np.ndarray, columns: np.ndarray, row: int, column: int) -> Any:
+    """Where a row has a column, or -1."""
+    low, size = np.int64(starts[row]), np.int64(starts[row + 1] - starts[row])
+    while size > 1:
+        half = size // 2
+        low += half * (columns[np.uint64(low + half)] <= column)
+        size -= half
+    return low if size and columns[low] == column else -1
+
+
+@compiled(steps=lambda counts, sources, lists, out: 20 * lists.size)
+def _scores(counts: Any, sources: np.ndarray, lists: np.ndarray, out: np.ndarray) -> np.ndarray:
     starts, columns, shared, column, logs, log_all = counts
-    out = np.full(lists.shape, np.nan, np.float32)
     for i, a in enumerate(sources):
         for j, b in enumerate(lists[i]):
             if a < 0 or b < 0:
                 continue
             row, wanted = (a, column[b]) if column[a] > column[b] else (b, column[a])
-            p = starts[row] + np.searchsorted(columns[starts[row] : starts[row + 1]], wanted)
-            found = p < starts[row + 1] and columns[p] == wanted
-            out[i, j] = 1.0 if a == b else _relatedness(shared[p], logs[a], logs[b], log_all) if found else 0.0
+            p = _entry(starts, columns, row, wanted)
+            out[i, j] = 1.0 if a == b else _relatedness(shared[p], logs[a], logs[b], log_all) if p >= 0 else 0.0
     return out
 
 
-@compiled()
+@compiled(steps=lambda counts, width, entries: 3 * len(entries))
 def _transpose(counts: Any, width: int, entries: np.ndarray) -> Any:
     starts, columns, shared, _, _, _ = counts
     heads = np.zeros(width + 1, np.int64)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd import prefetch
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.instructions import prefetch
 from graphdsm._runtime.workers import Workers
 from graphdsm.spaces.base import Rows, Space
 
@@ -44,13 +45,17 @@ class Cosine(Space):
         return (self.vectors.shape[1] + 4) * 2.0**-24
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-        return _cosines(self.vectors, sources, lists)
+        out = np.full(lists.shape, np.nan, np.float32)
+        return _cosines(self.vectors, sources, lists, np.empty(self.vectors.shape[1]), out)
 
     def rows(self, targets: np.ndarray) -> Rows:
         return partial(self._rows, None if len(targets) == len(self.ids) else self.vectors[self.locate(targets)])
 
     def _rows(self, targets: np.ndarray | None, sources: np.ndarray) -> np.ndarray:
         return self.vectors[self.locate(sources)] @ (self.vectors if targets is None else targets).T
+
+    def roughly(self) -> Space:
+        return _RoundedCosine.restore(self.ids, self.tables, self.settings)
 
     def _moments(self, workers: Workers, floor: float, among: np.ndarray) -> np.ndarray:
         if floor > -1 or len(among) < 4 * self.vectors.shape[1]:
@@ -68,24 +73,42 @@ class Cosine(Space):
         return np.column_stack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _cosines(vectors: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-    """In double precision, four targets at a time; a short list's last target is repeated to make up four."""
-    out, (width, size) = np.full(lists.shape, np.nan, np.float32), (lists.shape[1], vectors.shape[1])
-    x, rows = np.empty(size), np.empty(width + 8, np.uint32)
+class _RoundedCosine(Cosine):
+    """The same scores, with rows from 16-bit integers."""
+
+    @property
+    def tolerance(self) -> float:  # type: ignore[override]
+        from graphdsm._runtime.simd import rounding_error
+
+        return super().tolerance + rounding_error(self.vectors.shape[1])
+
+    def rows(self, targets: np.ndarray) -> Rows:
+        from graphdsm._runtime.simd import RoundedVectors
+
+        return partial(self._rounded_rows, RoundedVectors(self.vectors, self.locate(targets)))
+
+    def _rounded_rows(self, targets: Any, sources: np.ndarray) -> np.ndarray:
+        return targets.products(self.vectors[self.locate(sources)])
+
+
+@compiled(
+    steps=lambda vectors, sources, lists, *_: len(lists) * (lists.shape[1] + 4) * vectors.shape[1],
+    fastmath={"reassoc", "contract"},
+)
+def _cosines(vectors: np.ndarray, sources: np.ndarray, lists: np.ndarray, x: np.ndarray, out: np.ndarray) -> Any:
+    """In double precision, four targets at a time."""
+    width, size = lists.shape[1], vectors.shape[1]
     for i in range(len(sources)):
-        if sources[i] < 0 or width == 0:
+        if sources[i] < 0:
             continue
         for k in range(size):
             x[k] = vectors[sources[i], k]
-        for j in range(len(rows)):
-            rows[j] = max(lists[i, min(j, width - 1)], 0)
-        fresh = i == 0 or lists[i, 0] != lists[i - 1, 0]
+        fresh = width > 0 and (i == 0 or lists[i, 0] != lists[i - 1, 0])
         for j in range(0, width, 4):
             for ahead in range(j + 4, min(j + 8, width) if fresh else 0):
                 for k in range(0, size, 16):
-                    prefetch(vectors, np.int64(rows[ahead]) * size + k)
-            a, b, c, d = rows[j], rows[j + 1], rows[j + 2], rows[j + 3]
+                    prefetch(vectors, np.int64(lists[i, ahead]) * size + k)
+            a, b, c, d = _row(lists, i, j), _row(lists, i, j + 1), _row(lists, i, j + 2), _row(lists, i, j + 3)
             first = second = third = fourth = 0.0
             for k in range(size):
                 first += x[k] * vectors[a, k]
@@ -97,3 +120,10 @@ def _cosines(vectors: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.
                     # Rounding the vectors to float32 must not join orthogonal ones, nor part equal ones.
                     out[i, place] = 0.0 if abs(dot) < 1.2e-7 else 1.0 if dot > 1 - 1.2e-7 else dot
     return out
+
+
+@subroutine()
+def _row(lists: np.ndarray, i: int, j: int) -> Any:
+    """A row of the vectors that is safe to read, even beyond the list's end or for an unknown target."""
+    row = lists[i, j] if j < lists.shape[1] else 0
+    return np.uint32(row if row >= 0 else 0)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numba import uint32, uint64
+from numpy import uint32, uint64
 
-from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd import popcount
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.instructions import popcount
+from graphdsm.core.sparse_rows import as_scipy
 from graphdsm.spaces.base import Rows, Space
 
-_TILE = 512
+_TILE = 128
+_FREQUENT = 32
+"""A column is frequent if one in so many rows has it."""
 
 
 class SparseCosine(Space):
@@ -27,42 +30,57 @@ class SparseCosine(Space):
         squares = np.add.reduceat(matrix.data.astype(np.float64) ** 2, matrix.indptr[:-1])
         self._hold(ids[known], {"vectors": matrix, "scale": 1 / np.sqrt(squares)}, {})
 
+    @cached_property
+    def _matrix(self) -> Any:
+        return as_scipy(self.tables["vectors"])
+
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
         matrix = self.tables["vectors"]
         return _cosines(_csr(matrix), matrix.shape[1], np.asarray(self.tables["scale"]), sources, lists)
 
     def rows(self, targets: np.ndarray) -> Rows:
         """Frequent columns of a binary matrix are packed into bits, 64 at a time; the rest form an inverted index."""
-        matrix, rows = self.tables["vectors"], self.locate(targets)
+        matrix, rows = self._matrix, self.locate(targets)
         binary = bool((matrix.data == 1).all())
         chosen = matrix if len(targets) == len(self.ids) else matrix[rows]
         frequency = np.bincount(chosen.indices, minlength=matrix.shape[1])
-        frequent = np.flatnonzero(frequency > max(len(targets) / 32, 8)) if binary else np.empty(0, np.int64)
+        frequent = np.flatnonzero(frequency > max(len(targets) / _FREQUENT, 8)) if binary else np.empty(0, np.int64)
         bit = np.full(matrix.shape[1], -1, np.int32)
         bit[frequent[np.argsort(-frequency[frequent], kind="stable")]] = np.arange(len(frequent))
-        planes = _planes(_csr(chosen), bit, -(-len(frequent) // 64))
-        index = _invert(
-            _csr(chosen), np.where(bit < 0, frequency, 0), np.zeros(0, np.float32 if binary else np.float64)
-        )
-        return partial(self._rows, bit, planes, index, np.asarray(self.tables["scale"][rows]))
+        rare = chosen.astype(np.float32 if binary else np.float64, copy=True)
+        rare.data[bit[rare.indices] >= 0] = 0
+        rare.eliminate_zeros()
+        heads, holders, entries = _csr(rare.tocsc())
+        index = heads, holders.astype(np.uint32), entries
+        return partial(self._rows, bit, _planes(chosen, bit, _TILE), index, np.asarray(self.tables["scale"][rows]))
 
     def _rows(self, bit: np.ndarray, planes: np.ndarray, index: Any, scale: np.ndarray, sources: np.ndarray) -> Any:
         rows = self.locate(sources)
-        block = _csr(self.tables["vectors"][rows])
-        out = np.empty((len(sources), len(scale)), np.float32)
-        return _products(block, np.asarray(self.tables["scale"][rows]), bit, planes, index, scale, out)
+        block, out = self._matrix[rows], np.empty((len(sources), len(scale)), np.float32)
+        own = _planes(block, bit, 1).reshape(len(rows), planes.shape[1])
+        _shared_bits(own, planes, np.empty(_TILE, np.uint64), out)
+        dots = np.zeros(len(scale), index[2].dtype)
+        _finish_rows(_csr(block), np.asarray(self.tables["scale"][rows]), index, scale, dots, out)
+        return out
+
+
+def _planes(matrix: Any, bit: np.ndarray, tile: int) -> np.ndarray:
+    """The columns that have a bit, by tile of rows, plane of 64 columns and row. Planes come in fours."""
+    planes = np.zeros((-(-matrix.shape[0] // tile), 4 * (bit.max(initial=-1) // 256 + 1), tile), np.uint64)
+    _set_bits(np.asarray(matrix.indptr), np.asarray(matrix.indices), bit, planes)
+    return planes
 
 
 def _csr(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return np.asarray(matrix.indptr), np.asarray(matrix.indices), np.asarray(matrix.data)
 
 
-@compiled(inline="always")
+@subroutine(inline="always")
 def _cosine(dot: float, scale_a: float, scale_b: float) -> float:
     return min(dot * (scale_a * scale_b), 1.0)
 
 
-@compiled()
+@compiled(steps=lambda matrix, width, scale, sources, lists: 3 * lists.size * len(matrix[1]) // max(len(scale), 1))
 def _cosines(matrix: Any, width: int, scale: np.ndarray, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
     starts, columns, values = matrix
     out = np.full(lists.shape, np.nan, np.float32)
@@ -84,62 +102,44 @@ def _cosines(matrix: Any, width: int, scale: np.ndarray, sources: np.ndarray, li
 
 
 @compiled()
-def _planes(matrix: Any, bit: np.ndarray, count: int) -> np.ndarray:
-    """Bits by tile of rows, plane and row."""
-    starts, columns, _ = matrix
-    planes = np.zeros(((len(starts) - 2) // _TILE + 1, count, _TILE), np.uint64)
+def _set_bits(starts: np.ndarray, columns: np.ndarray, bit: np.ndarray, planes: np.ndarray) -> None:
     for row in range(len(starts) - 1):
-        for p in range(starts[row], starts[row + 1]):
-            b = bit[columns[p]]
+        tile, place = row // planes.shape[2], row % planes.shape[2]
+        for p in range(uint64(starts[row]), uint64(starts[row + 1])):
+            b = bit[uint32(columns[p])]
             if b >= 0:
-                planes[row // _TILE, b // 64, row % _TILE] |= uint64(1) << uint64(b % 64)
-    return planes
+                planes[tile, b // 64, place] |= uint64(1) << uint64(b % 64)
 
 
 @compiled()
-def _invert(matrix: Any, sizes: np.ndarray, like: np.ndarray) -> Any:
-    """The transpose of the columns whose size is not zero, with values of the type of ``like``."""
-    starts, columns, values = matrix
-    heads = np.zeros(len(sizes) + 1, np.int64)
-    heads[1:] = np.cumsum(sizes)
-    rows, entries, cursor = np.empty(heads[-1], np.uint32), np.empty(heads[-1], like.dtype), heads.copy()
-    for row in range(len(starts) - 1):
-        for p in range(starts[row], starts[row + 1]):
-            column = columns[p]
-            if sizes[column]:
-                rows[cursor[column]], entries[cursor[column]] = row, values[p]
-                cursor[column] += 1
-    return heads, rows, entries
-
-
-@compiled()
-def _products(
-    block: Any, scale: np.ndarray, bit: np.ndarray, planes: np.ndarray, index: Any, target_scale: np.ndarray, out: Any
-) -> np.ndarray:
-    starts, columns, values = block
-    heads, rows, entries = index
-    width = len(target_scale)
-    own = _planes(block, bit, planes.shape[1])
-    shared = np.empty(_TILE, np.uint64)
+def _shared_bits(own: np.ndarray, planes: np.ndarray, shared: np.ndarray, out: np.ndarray) -> None:
+    """How many of the frequent columns each source shares with each target."""
     for tile in range(len(planes)):
-        for i in range(len(scale)):
-            shared[:] = 0
-            for plane in range(planes.shape[1]):
-                mask, bits = own[i // _TILE, plane, i % _TILE], planes[tile, plane]
-                if mask:
-                    for j in range(_TILE):
-                        shared[j] += popcount(mask & bits[j])
+        bits = planes[tile]
+        for i in range(len(own)):
+            for j in range(_TILE):
+                shared[j] = 0
+            for k in range(0, own.shape[1], 4):
+                a, b, c, d = own[i, k], own[i, k + 1], own[i, k + 2], own[i, k + 3]
+                w, x, y, z = bits[k], bits[k + 1], bits[k + 2], bits[k + 3]
+                for j in range(_TILE if a | b | c | d else 0):
+                    shared[j] += popcount(a & w[j]) + popcount(b & x[j]) + popcount(c & y[j]) + popcount(d & z[j])
             part = out[i, tile * _TILE : (tile + 1) * _TILE]
             for j in range(len(part)):
                 part[j] = np.int32(shared[j])
-    dots = np.zeros(width, entries.dtype)
+
+
+@compiled()
+def _finish_rows(block: Any, scale: np.ndarray, index: Any, target_scale: np.ndarray, dots: Any, out: Any) -> None:
+    """Add the products in the other columns, and turn the sums into cosines."""
+    starts, columns, values = block
+    heads, rows, entries = index
     for i in range(len(scale)):
         for p in range(starts[i], starts[i + 1]):
             value = values[p]
             for q in range(uint64(heads[columns[p]]), uint64(heads[columns[p] + 1])):
                 dots[rows[q]] += value * entries[q]
-        row = out[i]
-        for j in range(width):
-            row[j] = _cosine(np.float64(dots[j] + row[j]), scale[i], target_scale[j])
+        row, own = out[i], scale[i]
+        for j in range(len(row)):
+            row[j] = _cosine(np.float64(dots[j] + row[j]), own, target_scale[j])
             dots[j] = 0
-    return out

@@ -63,10 +63,12 @@ class BundleStore:
     def tables(self, layer: str, ids: np.ndarray | None = None) -> tuple[np.ndarray, Bundle]:
         bundle = self.bundles[f"features.{layer}"]
         known, keys = bundle["ids"], [key for key in bundle if key != "ids"]
-        if ids is not None and isinstance(bundle, StoredBundle) and any(bundle.reads_singly(x, len(ids)) for x in keys):
-            rows = np.flatnonzero(np.isin(known, ids))
-            return known[rows], {key: bundle.ranges(key, rows, rows + 1) for key in keys}
-        return known, {key: bundle[key] for key in keys}
+        if ids is None or not isinstance(bundle, StoredBundle):
+            return known, {key: bundle[key] for key in keys}
+        if not any(bundle.reads_singly(key, len(ids)) for key in keys):
+            return known, {key: bundle.table(key) for key in keys}
+        rows = np.flatnonzero(np.isin(known, ids))
+        return known[rows], {key: bundle.ranges(key, rows, rows + 1) for key in keys}
 
     def attachment(self, name: str) -> Bundle:
         return self.bundles[f"attachment.{name}"]

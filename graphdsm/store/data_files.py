@@ -7,9 +7,9 @@ import io
 import math
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,7 +18,9 @@ import xxhash
 
 from graphdsm._runtime.mapping import HeldFile
 from graphdsm.core.bundle import decode, digest
+from graphdsm.core.sparse_rows import SparseRows, as_scipy
 from graphdsm.errors import StorageError
+from graphdsm.store import packing
 
 LARGE = 4 << 20
 """A smaller value is always read whole, and kept."""
@@ -57,15 +59,33 @@ class DataFile:
     def __init__(self, path: Path) -> None:
         self.path, self._digest = path, path.name.split(".")[1]
         held = HeldFile(path)
-        self.size, self._as_opened = held.status.st_size, _stamp(held.status)
+        self._size_on_disk, self._as_opened = held.status.st_size, _stamp(held.status)
+        self._is_packed = path.name.endswith(f".{packing.SUFFIX}")
         self._held: HeldFile | None = held
         self._as_checked: tuple[int, ...] = ()
+        self._blocks: packing.PackedFile | None = None
 
     def close(self) -> None:
         self._held = None
 
+    @property
+    def size(self) -> int:
+        """What it costs to read. A packed file is known to have been large."""
+        return max(self._size_on_disk, packing.SMALLEST + 1) if self._is_packed else self._size_on_disk
+
     def read(self) -> np.ndarray:
-        """All its bytes."""
+        """All its content."""
+        stored = self._checked_bytes()
+        if not self._is_packed:
+            return stored
+
+        def read(start: int, stop: int) -> Any:
+            return stored[start:stop].data
+
+        blocks = packing.PackedFile(read)
+        return blocks.read(read, 0, blocks.size)
+
+    def _checked_bytes(self) -> np.ndarray:
         try:
             for pause in _PAUSES:
                 with self._open() as file:
@@ -89,7 +109,7 @@ class DataFile:
 
     @cached_property
     def _layout(self) -> tuple[int, tuple[int, ...], np.dtype]:
-        header = io.BytesIO(self._read_spans([0], [min(self.size, 4096)]))
+        header = io.BytesIO(self._read_spans([0], [4096 if self._is_packed else min(self.size, 4096)]))
         np.lib.format.read_magic(header)
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)
         return header.tell(), shape, dtype
@@ -101,12 +121,24 @@ class DataFile:
             if stamp != self._as_checked and file_digest(file) != self._digest:
                 raise ValueError("The file does not have its digest.")
             self._as_checked, content = stamp, bytearray()
+            read = self._reader(file)
             for offset, size in zip(offsets, sizes):
-                file.seek(offset)
-                content += file.read(size)
+                content.extend(read(offset, offset + size))
             if _stamp(os.fstat(file.fileno())) != stamp or len(content) != sum(sizes):
                 raise ValueError("The file changed while it was read.")
         return content
+
+    def _reader(self, file: IO[bytes]) -> Callable[[int, int], Any]:
+        """What gives the content from a start to a stop."""
+
+        def read(start: int, stop: int) -> bytes:
+            file.seek(start)
+            return file.read(stop - start)
+
+        if not self._is_packed:
+            return read
+        self._blocks = self._blocks or packing.PackedFile(read)
+        return partial(self._blocks.read, read)
 
     def _open(self) -> IO[bytes]:
         try:
@@ -133,8 +165,7 @@ class StoredBundle(Mapping[str, Any]):
         }
 
     def __getitem__(self, key: str) -> Any:
-        value = self._values[key] = self.read(key)
-        return value
+        return _for_scipy(self.table(key))
 
     def __contains__(self, key: object) -> bool:
         return key in self._entries
@@ -157,11 +188,22 @@ class StoredBundle(Mapping[str, Any]):
 
     def read(self, key: str) -> Any:
         """A value, without keeping it."""
+        return _for_scipy(self._decoded(key))
+
+    def table(self, key: str) -> Any:
+        """A value, with a sparse matrix as ``SparseRows``."""
+        value = self._values[key] = self._decoded(key)
+        return value
+
+    def _decoded(self, key: str) -> Any:
         with suppress(KeyError):
             return self._values[key]
-        files = self._files[key]
+        entry, files = self._entries[key], self._files[key]
         try:
-            return decode(self._entries[key], lambda suffix: files[suffix].read())
+            if entry["type"] != "csr":
+                return decode(entry, lambda suffix: files[suffix].read())
+            data, indices, indptr = (_whole_array(files[f"{part}.npy"]) for part in ("data", "indices", "indptr"))
+            return SparseRows(data, indices, indptr, tuple(entry["shape"]))
         except (ValueError, TypeError) as error:
             raise damaged(next(iter(files.values())).path, f"is not valid: {error}") from error
 
@@ -180,14 +222,18 @@ class StoredBundle(Mapping[str, Any]):
         files = self._files[key]
         if self._entries[key]["type"] == "array":
             return files["npy"].read_rows(starts, stops)
-        from scipy.sparse import csr_array
-
         firsts, ends = (files["indptr.npy"].read_rows(starts + shift, stops + shift) for shift in (0, 1))
         values, columns = (files[suffix].read_rows(firsts, ends) for suffix in ("data.npy", "indices.npy"))
         row_starts = np.append(0, np.cumsum(ends - firsts)).astype(firsts.dtype)
-        matrix = csr_array((values, columns, row_starts), shape=(len(firsts), self._entries[key]["shape"][1]))
-        matrix.check_format()
-        return matrix
+        return SparseRows(values, columns, row_starts, (len(firsts), self._entries[key]["shape"][1]))
+
+
+def _whole_array(file: DataFile) -> np.ndarray:
+    return decode({"type": "array"}, lambda _: file.read())
+
+
+def _for_scipy(value: Any) -> Any:
+    return as_scipy(value) if isinstance(value, SparseRows) else value
 
 
 def positions(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

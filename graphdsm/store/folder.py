@@ -17,6 +17,7 @@ from typing import Any
 
 from graphdsm.core.bundle import Bundle, Pieces, digest, encode
 from graphdsm.errors import StorageError
+from graphdsm.store import packing
 from graphdsm.store.data_files import StoredBundle, damaged, file_digest, unreadable
 
 VERSION = 2
@@ -127,6 +128,8 @@ def _save(folder: Path, kind: str, header: Mapping[str, Any], bundles: Mapping[s
 
 
 def _add_file(folder: Path, stem: str, suffix: str, pieces: Pieces) -> str:
+    if suffix.endswith("npy") and (smaller := packing.packed(pieces)):
+        suffix, pieces = f"{suffix}.{packing.SUFFIX}", smaller
     checksum = digest(pieces)
     path = folder / DATA / f"{stem}.{checksum}.{suffix}"
     with suppress(FileNotFoundError), path.open("rb") as file:

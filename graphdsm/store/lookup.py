@@ -11,12 +11,13 @@ from graphdsm.core.lemmas import dictionary
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Node, Nodes
 from graphdsm.errors import InputError, UnknownWordError
-from graphdsm.loaders import language_code
 from graphdsm.store.protocol import Store
 
 
 def match_language(asked: str, known: Collection[str]) -> str | None:
     """The known code that a user means, whatever its letter case and with - or _."""
+    from graphdsm.loaders import language_code
+
     return asked if asked in known else next((x for x in known if language_code(x) == language_code(asked)), None)
 
 
@@ -73,13 +74,11 @@ def _as_key(store: Store, words: Sequence[str], lang: str) -> list[int]:
 
 
 def _in_another_case(store: Store, words: Sequence[str], lang: str) -> list[int]:
-    """A network that keeps case still answers to another one. Small letters sort last, so they win."""
+    """A network that keeps case still answers to another one."""
     spelling, nodes = store.manifest.spelling, store.nodes
     if spelling.lower or not spelling.form:
         return [-1] * len(words)
-    folded = {form.lower(): id for form, id in nodes.forms(lang).items()}
-    folded |= {nodes.names[id].lower(): id for id in nodes.ids("word", lang).tolist()}
-    return [folded.get(word.lower(), -1) for word in _spelled(store, words, lang)]
+    return [nodes.in_lower_case(lang).get(word.lower(), -1) for word in _spelled(store, words, lang)]
 
 
 def _without_punctuation(store: Store, words: Sequence[str], lang: str) -> list[int]:
@@ -112,14 +111,11 @@ def require_words(store: Store, words: Sequence[str], lang: str | None = None) -
 
 
 def _unknown(store: Store, word: str, lang: str) -> UnknownWordError:
-    from difflib import get_close_matches
-
     nodes, spelled = store.nodes, store.manifest.spelling(word, lang)
     others = [other for other in nodes.languages if nodes.find([Node("word", spelled, other)])[0] >= 0]
     if others:
         return UnknownWordError(f"{word!r} is not a word of {lang!r} in this network. Try --lang {others[0]}.")
-    names = [name for name, own in zip(nodes.names, nodes.langs) if own == lang and abs(len(name) - len(spelled)) < 3]
-    close = ", ".join(map(repr, get_close_matches(spelled, names, 5)))
+    close = ", ".join(map(repr, nodes.spellings(lang).closest(spelled, 5)))
     cure = f"Did you mean {close}?" if close else "To keep a rare word, build with --lexicon or a lower --min-count."
     return UnknownWordError(f"{word!r} is not in the network. {cure}")
 

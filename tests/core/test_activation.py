@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+import graphdsm
 from graphdsm.neighbors.screening import worth_screening
 from graphdsm.neighbors.search import top_n
-from graphdsm.spaces import Cosine, SparseCosine
+from graphdsm.spaces import Cosine, Fused, SparseCosine
 from tests.core import naive
 
 
@@ -69,3 +70,14 @@ def test_moments_of_many_vectors_equal_those_of_their_rows():
     vectors = np.random.default_rng(0).normal(0.3, size=(200, 7))
     rest = naive.others(naive.cosine(vectors))
     assert np.allclose(Cosine(np.arange(200), vectors).moments().T, [rest.mean(1), rest.std(1)], atol=1e-6)
+
+
+@pytest.mark.parametrize("how", ["stouffer", "add", "multiply"])
+def test_rough_rows_and_a_share_of_the_counts_give_the_same_neighbours(world_net, monkeypatch, how):
+    net = graphdsm.open(world_net)
+    space = net.space() if how == "stouffer" else Fused([net.space("cooc"), net.space("latent")], how)
+    whole = top_n(space, 5)
+    monkeypatch.setattr("graphdsm.neighbors.search.MANY", 1)
+    assert space.roughly().tolerance > space.tolerance
+    some = space.ids[::3]
+    assert all(map(np.array_equal, top_n(space, 5, some).columns, whole[np.isin(whole.source, some)].columns))

@@ -6,9 +6,11 @@ from distributed import Client, LocalCluster
 from scipy.sparse import csr_array, random_array
 
 from graphdsm._runtime import simd
-from graphdsm._runtime.compiling import compiled, target_features
+from graphdsm._runtime.compiler import target_features
+from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.simd.intrinsics import LANES
 from graphdsm._runtime.workers import Workers
+from graphdsm.features.text.counts import window_rows
 from graphdsm.neighbors.screening import worth_screening
 from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine
@@ -46,19 +48,22 @@ def test_the_sparse_product(client):
     assert np.allclose(client.submit(simd.sparse_product, matrix, dense).result(), matrix @ dense, atol=1e-5)
 
 
-def test_summing_a_sparse_row(client):
-    def summed(added):
-        sums, marks = simd.empty_row(1001, np.int32)
-        for column in added:
-            simd.add_to_row(sums, marks, column, np.int32(1))
-        starts, columns, values = np.zeros(2, np.int32), np.empty(1001, np.int32), np.empty(1001, np.int32)
-        simd.flush_row(sums, marks, 0, (starts, columns, values))
-        return columns[: starts[1]], values[: starts[1]], sums.any() or marks.any()
+def test_summing_sparse_rows(client):
+    columns = np.random.default_rng(0).choice([0, 7, 8, 31, 32, 300, 511, 512, 1000], 50)
+    # Sentences of two words, of which the first is a row and the second a column.
+    rows = np.array([(number % 2, -2, -1) for number in range(50)], np.int32).ravel()
+    text = np.array([(-2, column, -1) for column in columns], np.int32).ravel()
+    counts = client.submit(window_rows, rows, 2, text, np.ones(1), np.ones(1001)).result()
+    assert np.array_equal(counts.toarray(), [np.bincount(columns[row::2], minlength=1001) for row in (0, 1)])
 
-    added = np.random.default_rng(0).choice([0, 7, 8, 31, 32, 300, 511, 512, 1000], 50).astype(np.uint32)
-    *row, left_over = client.submit(summed, added).result()
-    assert np.array_equal(row, np.unique(added, return_counts=True))
-    assert not left_over
+
+def test_rounded_products(client):
+    def products(targets, sources):
+        return simd.RoundedVectors(targets, np.arange(len(targets))).products(sources)
+
+    vectors = Cosine(np.arange(500), np.random.default_rng(0).normal(size=(500, 37))).vectors
+    for found in (client.submit(products, vectors, vectors[:13]).result(), products(vectors, vectors[:13])):
+        assert np.abs(found - vectors[:13] @ vectors.T).max() <= simd.rounding_error(37)
 
 
 def test_a_kernel_is_compiled_once():
@@ -67,4 +72,4 @@ def test_a_kernel_is_compiled_once():
 
     first, second = compiled()(double), compiled()(double)
     assert first(2) == second(2) == 4
-    assert second.stats.cache_hits
+    assert second.machine_code.stats.cache_hits

@@ -3,8 +3,7 @@
 The vectors' width differs from machine to machine. Nothing outside this package sees it, in code or in data.
 """
 
-from graphdsm._runtime.simd.dot_products import SCALE, STRIP, RoundedVectors
-from graphdsm._runtime.simd.intrinsics import popcount, prefetch
+from graphdsm._runtime.simd.dot_products import SCALE, STRIP, RoundedVectors, rounding_error
 from graphdsm._runtime.simd.selection import at_least, nth_largest
 from graphdsm._runtime.simd.sparse import PRODUCT_STEP, add_to_row, empty_row, flush_row, sparse_product
 
@@ -18,7 +17,6 @@ __all__ = [
     "empty_row",
     "flush_row",
     "nth_largest",
-    "popcount",
-    "prefetch",
+    "rounding_error",
     "sparse_product",
 ]

@@ -5,10 +5,20 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
-from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd.intrinsics import LANES, add_pair_products, aligned, load, reaching, store, trailing_zeros
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.simd.intrinsics import (
+    LANES,
+    add_pair_products,
+    aligned,
+    filled,
+    load,
+    reaching,
+    scaled,
+    store,
+    trailing_zeros,
+)
 
 SCALE = 32767
 """What a number is multiplied by before it is rounded."""
@@ -16,16 +26,27 @@ STRIP = 384
 """Rows to a task: a multiple of the kernel's six rows and of any machine's ``LANES``."""
 
 
-class RoundedVectors:
-    """Unit vectors in int16. They are laid out for this machine, and again for any that unpickles them."""
+def rounding_error(dimensions: int) -> float:
+    """How far rounding can move the dot product of two unit vectors.
 
-    def __init__(self, vectors: np.ndarray) -> None:
-        self._allocate(len(vectors), (vectors.shape[1] + 1) // 2)
+    Each number is off by half a step at most, and a unit vector's absolute values sum to sqrt(dimensions) at most.
+    """
+    return dimensions**0.5 / SCALE + dimensions / SCALE**2
+
+
+class RoundedVectors:
+    """Some rows of unit vectors in int16. They are laid out for this machine, and again for any that unpickles them."""
+
+    def __init__(self, vectors: np.ndarray, rows: np.ndarray) -> None:
+        self._allocate(len(rows), (vectors.shape[1] + 1) // 2)
         for first in range(0, self.size, STRIP):
-            part = vectors[first : first + STRIP]
-            rounded = np.zeros((STRIP, 2 * self._panels.shape[1]), np.int16)
-            rounded[: len(part), : part.shape[1]] = np.rint(part * np.float32(SCALE))
-            self._place(first, rounded.view(np.int32))
+            self._place(first, _rounded(vectors[rows[first : first + STRIP]], STRIP))
+
+    def products(self, others: np.ndarray) -> np.ndarray:
+        """A float32 row for each of some other unit vectors: its dot products with all of these."""
+        out = np.empty((len(others) + -len(others) % 6, self.size), np.float32)
+        _products(_in_sixes(_rounded(others, len(out))), self._panels, out)
+        return out[: len(others)]
 
     def pairs_reaching(self, floors: np.ndarray, first: int) -> np.ndarray:
         """Row, later row and dot product, for the pairs that reach the int32 floor of either.
@@ -34,7 +55,8 @@ class RoundedVectors:
         """
         padded = np.full(len(self._panels) * LANES, np.iinfo(np.int32).max, np.int32)
         padded[: self.size] = floors
-        return _strip(self._panels, padded, self.size, first)
+        own = self._panels[first // LANES : (first + STRIP) // LANES].transpose(0, 2, 1).reshape(STRIP, -1)
+        return _strip(_in_sixes(own), self._panels, padded, self.size, first)
 
     def __getstate__(self) -> tuple[int, np.ndarray]:
         return self.size, self._panels.transpose(0, 2, 1).reshape(-1, self._panels.shape[1])
@@ -55,31 +77,59 @@ class RoundedVectors:
         self._panels[first // LANES :][: len(groups)] = groups
 
 
-@compiled()
-def _strip(panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.ndarray:
-    """Six rows meet one group of columns at a time, so that all their sums stay in registers."""
+def _rounded(vectors: np.ndarray, height: int) -> np.ndarray:
+    """Two numbers to an int32, with rows of zeros up to the height."""
+    rounded = np.zeros((height, vectors.shape[1] + vectors.shape[1] % 2), np.int16)
+    rounded[: len(vectors), : vectors.shape[1]] = np.rint(vectors * np.float32(SCALE))
+    return rounded.view(np.int32)
+
+
+def _in_sixes(rows: np.ndarray) -> np.ndarray:
+    """By group of six rows, pair of dimensions and row."""
+    return np.ascontiguousarray(rows.reshape(-1, 6, rows.shape[1]).transpose(0, 2, 1))
+
+
+@subroutine(inline="always")
+def _tile(own: np.ndarray, six: int, panels: np.ndarray, group: int, tile: np.ndarray) -> None:
+    """Six rows meet one group of columns, so that all their sums stay in registers."""
     pairs = panels.shape[1]
-    own = np.empty((STRIP // 6, pairs, 6), np.int32)
-    for i in range(STRIP):
-        own[i // 6, :, i % 6] = panels[(first + i) // LANES, :, (first + i) % LANES]
+    s0 = s1 = s2 = s3 = s4 = s5 = filled(np.int32(0))
+    for k in range(pairs):
+        columns = load(panels, (group * pairs + k) * LANES)
+        s0 = add_pair_products(s0, own[six, k, 0], columns)
+        s1 = add_pair_products(s1, own[six, k, 1], columns)
+        s2 = add_pair_products(s2, own[six, k, 2], columns)
+        s3 = add_pair_products(s3, own[six, k, 3], columns)
+        s4 = add_pair_products(s4, own[six, k, 4], columns)
+        s5 = add_pair_products(s5, own[six, k, 5], columns)
+    for i, sums in enumerate((s0, s1, s2, s3, s4, s5)):
+        store(tile, i * LANES, sums)
+
+
+@compiled()
+def _products(own: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
+    tile, unit, width = np.empty((6, LANES), np.int32), np.float32(1 / SCALE**2), out.shape[1]
+    for first in range(0, width, LANES):
+        for six in range(len(own)):
+            _tile(own, six, panels, first // LANES, tile)
+            for i in range(6):
+                if first + LANES <= width:
+                    store(out, (6 * six + i) * width + first, scaled(load(tile, i * LANES), unit))
+                else:
+                    for column in range(first, width):
+                        out[6 * six + i, column] = np.float32(tile[i, column - first]) * unit
+
+
+@compiled()
+def _strip(own: np.ndarray, panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.ndarray:
     found, count = np.empty((1 << 18, 3), np.int32), np.int64(0)
-    tile, zeros = np.empty((6, LANES), np.int32), np.zeros(LANES, np.int32)
+    tile = np.empty((6, LANES), np.int32)
     for group in range(first // LANES, len(panels)):
         if count + STRIP * LANES > len(found):
             found = np.concatenate((found, np.empty_like(found)))
         column_floors = load(floors, group * LANES)
         for six in range(len(own)):
-            s0 = s1 = s2 = s3 = s4 = s5 = load(zeros, 0)
-            for k in range(pairs):
-                columns = load(panels, (group * pairs + k) * LANES)
-                s0 = add_pair_products(s0, own[six, k, 0], columns)
-                s1 = add_pair_products(s1, own[six, k, 1], columns)
-                s2 = add_pair_products(s2, own[six, k, 2], columns)
-                s3 = add_pair_products(s3, own[six, k, 3], columns)
-                s4 = add_pair_products(s4, own[six, k, 4], columns)
-                s5 = add_pair_products(s5, own[six, k, 5], columns)
-            for i, sums in enumerate((s0, s1, s2, s3, s4, s5)):
-                store(tile, i * LANES, sums)
+            _tile(own, six, panels, group, tile)
             for i in range(6):
                 row = first + 6 * six + i
                 bits = reaching(load(tile, i * LANES), floors[row], column_floors)

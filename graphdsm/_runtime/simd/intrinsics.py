@@ -1,4 +1,4 @@
-"""The only LLVM code: bit counts, prefetching, and wide values that stay in registers.
+"""Wide values that stay in registers, and what kernels do with them.
 
 All of it is plain LLVM, which picks the instructions that the machine has.
 """
@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core.cgutils import get_or_insert_function, int32_t, true_bit, voidptr_t
+from numba.core.cgutils import true_bit
 from numba.extending import models, register_model
 
-from graphdsm._runtime.compiling import target_features
+from graphdsm._runtime.compiler import target_features
 
 intrinsic: Any = extending.intrinsic
 
@@ -41,28 +41,15 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
 
 
 @intrinsic
-def popcount(typing_context: Any, bits: Any) -> Any:
-    """The number of set bits."""
-    return bits(bits), lambda context, builder, signature, args: builder.ctpop(args[0])
-
-
-@intrinsic
 def trailing_zeros(typing_context: Any, bits: Any) -> Any:
     """The place of the lowest set bit, which must exist."""
     return bits(bits), lambda context, builder, signature, args: builder.cttz(args[0], true_bit)
 
 
 @intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    """Start to fetch the memory at a flat index, which need not be valid."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_pointer(context, builder, array, *args), voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
-        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, int32_t(0), int32_t(3), int32_t(1)])
-
-    return types.void(array, types.intp), generate
+def filled(typing_context: Any, number: Any) -> Any:
+    """``LANES`` times one number."""
+    return _Lanes(number)(number), lambda context, builder, signature, args: _repeated(builder, args[0])
 
 
 @intrinsic
@@ -109,14 +96,26 @@ def add_pair_products(typing_context: Any, total: Any, pair: Any, pairs: Any) ->
 
 
 @intrinsic
-def reaching(typing_context: Any, lanes: Any, floor: Any, floors: Any) -> Any:
-    """A bit for each integer lane that reaches ``floor`` or its own one of ``floors``."""
+def scaled(typing_context: Any, lanes: Any, factor: Any) -> Any:
+    """Integer lanes times a factor, in float32."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        tests = (builder.icmp_signed(">=", args[0], other) for other in (_repeated(builder, args[1]), args[2]))
+        factors = _repeated(builder, args[1])
+        return builder.fmul(builder.sitofp(args[0], factors.type), factors)
+
+    return _Lanes(types.float32)(lanes, types.float32), generate
+
+
+@intrinsic
+def reaching(typing_context: Any, lanes: Any, floor: Any, floors: Any) -> Any:
+    """A bit for each lane that reaches ``floor`` or its own one of ``floors``."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        compare = builder.fcmp_ordered if lanes.dtype == types.float32 else builder.icmp_signed
+        tests = (compare(">=", args[0], other) for other in (_repeated(builder, args[1]), args[2]))
         return builder.zext(builder.bitcast(builder.or_(*tests), ir.IntType(LANES)), ir.IntType(64))
 
-    return types.uint64(lanes, types.int32, lanes), generate
+    return types.uint64(lanes, lanes.dtype, lanes), generate
 
 
 def _pointer(context: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:

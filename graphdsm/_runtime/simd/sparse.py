@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import uint32, uint64
+from numpy import uint32, uint64
 
-from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd.intrinsics import LANES, add_product, aligned, load, reaching, store, trailing_zeros
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.simd.intrinsics import LANES, add_product, aligned, filled, load, reaching, store, trailing_zeros
 from graphdsm._runtime.workers import LOCAL
 
 PRODUCT_STEP = 64
@@ -16,37 +16,41 @@ PRODUCT_STEP = 64
 _PANEL = 2 * LANES
 
 
-def empty_row(width: int, dtype: Any) -> tuple[np.ndarray, np.ndarray]:
-    """A row of int32 or float32 sums, and a mark for each group of columns that says whether it has any."""
+def empty_row(width: int, dtype: Any) -> tuple[np.ndarray, ...]:
+    """A row of int32 or float32 sums, and a mark for each group of columns that says whether it has any.
+
+    Then the same two again, as int32 and as eight marks to a number.
+    """
     groups = -(-width // LANES)
-    return np.zeros(groups * LANES, dtype), np.zeros(-(-groups // 8) * 8, np.uint8)
+    sums, marks = np.zeros(groups * LANES, dtype), np.zeros(-(-groups // 8) * 8, np.uint8)
+    return sums, marks, sums.view(np.int32), marks.view(np.uint64)
 
 
-@compiled(inline="always")
-def add_to_row(sums: np.ndarray, marks: np.ndarray, column: Any, amount: Any) -> None:
+@subroutine(inline="always")
+def add_to_row(row: Any, column: Any, amount: Any) -> None:
     """Add to a uint32 column of an ``empty_row``."""
-    sums[column] += amount
-    marks[column // uint32(LANES)] = 1
+    row[0][column] += amount
+    row[1][column // uint32(LANES)] = 1
 
 
-@compiled()
-def flush_row(sums: np.ndarray, marks: np.ndarray, row: int, out: Any) -> None:
+@subroutine()
+def flush_row(row: Any, number: int, out: Any) -> None:
     """Move the positive sums into the next row of a CSR matrix's three arrays, which must have room for them."""
+    sums, _, signed, eights = row
     starts, columns, values = out
-    size, eights, signed = uint64(starts[row]), marks.view(np.uint64), sums.view(np.int32)
-    ones = load(np.ones(LANES, np.int32), 0)
+    size = uint64(starts[number])
     for eight in range(len(eights)):
         groups, eights[eight] = eights[eight], 0
         while groups:
             first = (uint64(8 * eight) + trailing_zeros(groups) // uint64(8)) * uint64(LANES)
-            bits = reaching(load(signed, first), 1, ones)
+            bits = reaching(load(signed, first), 1, filled(np.int32(1)))
             while bits:
                 column = first + trailing_zeros(bits)
                 columns[size], values[size], sums[column] = column, sums[column], 0
                 size += uint64(1)
                 bits &= bits - uint64(1)
             groups &= groups - uint64(1)
-    starts[row + 1] = size
+    starts[number + 1] = size
 
 
 def sparse_product(matrix: Any, dense: np.ndarray) -> np.ndarray:
@@ -68,9 +72,8 @@ def sparse_product(matrix: Any, dense: np.ndarray) -> np.ndarray:
 def _panel_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, panel: np.ndarray, out: np.ndarray, start: int
 ) -> None:
-    zeros = np.zeros(_PANEL, np.float32)
     for row in range(len(out)):
-        first = second = load(zeros, 0)
+        first = second = filled(np.float32(0))
         for p in range(uint64(starts[row]), uint64(starts[row + 1])):
             first = add_product(first, values[p], load(panel, columns[p] * _PANEL))
             second = add_product(second, values[p], load(panel, columns[p] * _PANEL + LANES))

@@ -129,7 +129,7 @@ def renumbered(text: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return np.append(ids, [BREAK, STOP]).astype(np.int32).take(text)
 
 
-@compiled()
+@compiled(steps=lambda text, _: len(text))
 def _count(text: np.ndarray, counts: np.ndarray) -> int:
     """Add each word's occurrences to its count, and give their total."""
     total = 0

@@ -7,11 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import uint32, uint64
+from numpy import uint32, uint64
 from scipy.sparse import csr_array
 
 from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd import add_to_row, empty_row, flush_row, prefetch
+from graphdsm._runtime.instructions import prefetch
+from graphdsm._runtime.simd import add_to_row, empty_row, flush_row
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.phrases import STOP
@@ -76,19 +77,19 @@ def window_rows(rows: np.ndarray, size: int, columns: np.ndarray, weights: np.nd
 
 def _matrix(fill: Callable[..., int], shape: tuple[int, int], dtype: Any, room: int) -> Any:
     """Let a kernel add rows from a given one on, until it has no more room, and give it more until it is done."""
-    sums, marks = empty_row(shape[1], dtype)
+    sums = empty_row(shape[1], dtype)
     starts, columns, values, row = np.zeros(shape[0] + 1, np.int32), np.empty(0, np.int32), np.empty(0, dtype), 0
     while row < shape[0]:
-        used, room = starts[row], room + len(columns) + len(sums)
+        used, room = starts[row], room + len(columns) + len(sums[0])
         old, columns, values = (columns[:used], values[:used]), np.empty(room, np.int32), np.empty(room, dtype)
         columns[:used], values[:used] = old
-        row = fill(row, sums, marks, (starts, columns, values))
+        row = fill(row, sums, (starts, columns, values))
     matrix = csr_array((values[: starts[-1]], columns[: starts[-1]], starts), shape=shape)
     matrix.has_canonical_format = True
     return matrix
 
 
-@compiled()
+@compiled(steps=lambda text, _: 2 * len(text))
 def occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     """Where each word stands: ``places[starts[w]:starts[w + 1]]``."""
     starts = np.zeros(size + 1, np.int64)
@@ -104,7 +105,7 @@ def occurrences(text: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     return starts, places
 
 
-@compiled()
+@compiled(steps=lambda text, *_: 20 * len(text))
 def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
     """Each sentence's distinct words in rising order, with ``STOP`` before each sentence."""
     out, seen = np.empty(len(text) + 1, np.int32), np.full(size, -1, np.int32)
@@ -127,10 +128,10 @@ def _sorted_sets(text: np.ndarray, table: np.ndarray, size: int) -> np.ndarray:
 
 
 @compiled()
-def _sentence_rows(index: Any, sets: np.ndarray, first: int, sums: Any, marks: Any, out: Any) -> int:
+def _sentence_rows(index: Any, sets: np.ndarray, first: int, sums: Any, out: Any) -> int:
     starts, places = index
     for word in range(first, len(starts) - 1):
-        if out[0][word] + len(sums) > len(out[1]):
+        if out[0][word] + len(sums[0]) > len(out[1]):
             return word
         for k in range(starts[word], starts[word + 1]):
             ahead = places[min(k + _AHEAD, len(places) - 1)]
@@ -138,20 +139,18 @@ def _sentence_rows(index: Any, sets: np.ndarray, first: int, sums: Any, marks: A
             prefetch(sets, ahead - 12)
             p = uint64(places[k])
             while sets[p] >= 0:
-                add_to_row(sums, marks, uint32(sets[p]), np.int32(1))
+                add_to_row(sums, uint32(sets[p]), np.int32(1))
                 p -= uint64(1)
-        flush_row(sums, marks, word, out)
+        flush_row(sums, word, out)
     return len(starts)
 
 
 @compiled()
-def _window_rows(
-    index: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, marks: Any, out: Any
-) -> int:
+def _window_rows(index: Any, text: np.ndarray, weights: Any, widths: Any, first: int, sums: Any, out: Any) -> int:
     starts, places = index
     reach = np.float32(len(weights) - 1)
     for word in range(first, len(starts) - 1):
-        if out[0][word] + len(sums) > len(out[1]):
+        if out[0][word] + len(sums[0]) > len(out[1]):
             return word
         for k in range(starts[word], starts[word + 1]):
             ahead = places[min(k + _AHEAD, len(places) - 1)]
@@ -164,10 +163,10 @@ def _window_rows(
                     if text[p] >= 0:
                         other, whole = uint32(text[p]), np.uint32(between)
                         slope = weights[whole + uint32(1)] - weights[whole]
-                        add_to_row(sums, marks, other, weights[whole] + (between - np.float32(whole)) * slope)
+                        add_to_row(sums, other, weights[whole] + (between - np.float32(whole)) * slope)
                         between += widths[other]
                     else:
                         between += np.float32(1)
                     p += step
-        flush_row(sums, marks, word, out)
+        flush_row(sums, word, out)
     return len(starts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import uint32, uint64
+from numpy import uint32, uint64
 from scipy.linalg import solve_triangular
 
 from graphdsm._runtime.compiling import compiled
@@ -18,25 +18,31 @@ def to_ppmi(counts: Any, rows: np.ndarray | None = None) -> Any:
 
     ``rows`` first weighs each word of a square matrix, both as a row and as a column.
     """
-    by_row, by_column = (np.ones(size) if rows is None else rows for size in counts.shape)
-    _ppmi(counts.indptr, counts.indices, counts.data, by_row.astype(np.float64), by_column.astype(np.float64))
+    by_row, by_column = (np.ones(size) if rows is None else rows.astype(np.float64) for size in counts.shape)
+    # A word's own weight cancels out of its PMI, so each margin carries only the other side's.
+    row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
+    _add_margins(counts.indptr, counts.indices, counts.data, by_row, by_column, row_sums, column_sums)
+    _positive_pmi(counts.indptr, counts.indices, counts.data, (row_sums * by_row).sum(), row_sums, column_sums)
     counts.eliminate_zeros()
     return counts
 
 
 @compiled()
-def _ppmi(starts: np.ndarray, columns: np.ndarray, values: np.ndarray, by_row: Any, by_column: Any) -> None:
-    # A word's own weight cancels out of its PMI, so each margin carries only the other side's.
-    row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
+def _add_margins(
+    starts: Any, columns: Any, values: Any, by_row: Any, by_column: Any, row_sums: Any, column_sums: Any
+) -> None:
     for row in range(len(by_row)):
         for p in range(uint64(starts[row]), uint64(starts[row + 1])):
             row_sums[row] += values[p] * by_column[uint32(columns[p])]
             column_sums[uint32(columns[p])] += values[p] * by_row[row]
-    total = (row_sums * by_row).sum()
-    for row in range(len(by_row)):
+
+
+@compiled()
+def _positive_pmi(starts: Any, columns: Any, values: Any, total: float, row_sums: Any, column_sums: Any) -> None:
+    for row in range(len(row_sums)):
         for p in range(uint64(starts[row]), uint64(starts[row + 1])):
-            ratio = np.float32(values[p] * total / (row_sums[row] * column_sums[uint32(columns[p])]))
-            values[p] = np.log(max(ratio, np.float32(1)))
+            ratio = values[p] * total / (row_sums[row] * column_sums[uint32(columns[p])])
+            values[p] = np.log(np.float32(ratio)) if ratio > 1 else 0
 
 
 def eigenpairs(matrix: Any, rank: int, passes: int = 8) -> tuple[np.ndarray, np.ndarray]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
-from graphdsm._runtime.compiling import compiled
-from graphdsm._runtime.simd import prefetch
+from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.instructions import prefetch
 
 
-@compiled()
+@compiled(steps=len)
 def intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct runs of bytes between ASCII white space, joined by spaces; each run's index among them; and
     where each run starts, followed by the text's end. A newline is a run of its own.
@@ -53,7 +53,7 @@ def intern(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return joined[: max(np.int64(size) - 1, 0)], runs[:count], starts[: count + 1]
 
 
-@compiled()
+@subroutine()
 def _next_runs(text: np.ndarray, at: Any, batch: np.ndarray) -> tuple[Any, int]:
     """Fill the batch with the start, length and key of runs. Runs of up to 7 bytes with equal keys are equal."""
     found, end = 0, uint64(len(text))
@@ -74,7 +74,7 @@ def _next_runs(text: np.ndarray, at: Any, batch: np.ndarray) -> tuple[Any, int]:
     return at, found
 
 
-@compiled()
+@subroutine()
 def _doubled(table: np.ndarray) -> np.ndarray:
     larger, mask = np.zeros((2 * len(table), 2), np.uint64), uint64(2 * len(table) - 1)
     for old in range(len(table)):

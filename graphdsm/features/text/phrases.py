@@ -42,14 +42,14 @@ def _key(state: int, word: int) -> int:
     return state * 2**32 + word
 
 
-@compiled()
+@compiled(steps=lambda text, *_: 4 * len(text))
 def _join(text: np.ndarray, begins: np.ndarray, keys: np.ndarray, states: np.ndarray, endings: np.ndarray) -> None:
     for start in range(len(text)):
         if not (0 <= text[start] < len(begins) and begins[text[start]]):
             continue
         state, phrase, end = 0, -1, start
         for at in range(start, len(text)):
-            key = state * 2**32 + text[at]
+            key = state * 2**32 + np.int64(text[at])
             step = np.searchsorted(keys, key)
             if step == len(keys) or keys[step] != key:
                 break

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import uint64
+from numpy import uint64
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm.features.text.phrases import STOP
@@ -33,7 +33,7 @@ class Repeats:
         return text[np.repeat(kept, np.diff(ends, prepend=-1))], kept
 
 
-@compiled()
+@compiled(steps=lambda text, *_: 4 * len(text))
 def _hashes(text: np.ndarray, sentences: int, long: int) -> np.ndarray:
     """A hash of each sentence's words; 0 for a short sentence."""
     hashes = np.zeros(sentences, np.uint64)

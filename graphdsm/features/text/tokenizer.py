@@ -131,7 +131,7 @@ class Tokenizer:
         )
 
 
-@compiled()
+@compiled(steps=lambda runs, starts, ids, *_: 4 * len(runs) + len(ids))
 def _expand(
     runs: np.ndarray, starts: np.ndarray, ids: np.ndarray, capital: Any, small: Any, newline: Any, words: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -161,7 +161,7 @@ def _expand(
     return text, places, capitals
 
 
-@compiled()
+@compiled(steps=lambda text, *_: 4 * len(text))
 def _sentences(text: np.ndarray, places: np.ndarray, starts: np.ndarray, longest: int) -> tuple[np.ndarray, np.ndarray]:
     """The text with no empty sentence and every sentence ended, and their spans.
 

@@ -1,0 +1,81 @@
+"""A packed file: another file's bytes in blocks, each compressed by itself, so that any part is quick to read.
+
+It starts with the size of the content, and where each block ends. A block holds the first bytes of all its four-byte
+numbers, then their second bytes and so on, which Zstandard shrinks far more than it would the numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from graphdsm.core.bundle import Pieces
+
+SUFFIX = "packed"
+SMALLEST = 4 << 20
+"""A smaller file is never packed."""
+WORTHWHILE = 0.6
+"""Nor is one that would keep more than this share of its size, as vectors and weights would."""
+BLOCK = 1 << 14
+_AT_ONCE = 64
+"""So many blocks stay in the processor's cache."""
+
+Read = Callable[[int, int], Any]
+"""Gives a file's bytes from a start to a stop."""
+
+
+def packed(pieces: Pieces) -> Pieces | None:
+    """The packed form of an .npy file's header and data; None if it is better left as it is."""
+    from zstandard import ZstdCompressor
+
+    header, data = (np.frombuffer(piece, np.uint8) for piece in pieces)
+    if len(data) < SMALLEST:
+        return None
+    compressor, head = ZstdCompressor(1), BLOCK - len(header)
+
+    def frames(content: np.ndarray) -> list[bytes]:
+        blocks = np.pad(content, (0, -len(content) % BLOCK)).reshape(-1, BLOCK // 4, 4)
+        return [compressor.compress(planes) for planes in np.ascontiguousarray(blocks.transpose(0, 2, 1))]
+
+    starts = range(0, len(data), BLOCK)
+    sample = [frames(data[start : start + BLOCK])[0] for start in starts[:: len(starts) // 16 + 1]]
+    if sum(map(len, sample)) > WORTHWHILE * BLOCK * len(sample):
+        return None
+    blocks = frames(np.append(header, data[:head]))
+    for start in range(head, len(data), _AT_ONCE * BLOCK):
+        blocks += frames(data[start : start + _AT_ONCE * BLOCK])
+    ends = np.cumsum([8 * (len(blocks) + 1), *map(len, blocks)])[1:]
+    return [np.append(len(header) + len(data), ends).astype("<i8").tobytes(), *blocks]
+
+
+class PackedFile:
+    """Reads any part of the content. A file that is not valid is a ``ValueError``."""
+
+    def __init__(self, read: Read) -> None:
+        self.size = int.from_bytes(read(0, 8), "little")
+        first_block = 8 * (-(-self.size // BLOCK) + 1)
+        self._edges = np.append(first_block, np.frombuffer(read(8, first_block), "<i8"))
+        if 8 * len(self._edges) != first_block or (np.diff(self._edges) <= 0).any():
+            raise ValueError("its list of blocks is broken")
+
+    def read(self, read: Read, start: int, stop: int) -> np.ndarray:
+        first, last = start // BLOCK, min(-(-stop // BLOCK), len(self._edges) - 1)
+        numbers = np.empty((max(last - first, 0), BLOCK // 4, 4), np.uint8)
+        for done in range(0, len(numbers), _AT_ONCE):
+            part = numbers[done : done + _AT_ONCE]
+            frames = read(self._edges[first + done], self._edges[first + done + len(part)])
+            for byte, plane in enumerate(_planes(frames, len(part))):
+                part[:, :, byte] = plane
+        return numbers.reshape(-1)[start - first * BLOCK : stop - first * BLOCK]
+
+
+def _planes(frames: bytes, blocks: int) -> Any:
+    from zstandard import ZstdDecompressor, ZstdError
+
+    try:
+        content = ZstdDecompressor().stream_reader(frames, read_across_frames=True).read(blocks * BLOCK)
+    except ZstdError as error:
+        raise ValueError(str(error)) from error
+    return np.frombuffer(content, np.uint8).reshape(blocks, 4, BLOCK // 4).transpose(1, 0, 2)
