@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from .errors import InputError
 from .streams import PathLike, open_stream
-from .tables import key, number, records
+from .tables import ends_in_total, key, number, records
 
-MISSING = ("", "na", "n/a", "nan", "null", "-", ".", "#n/a")
+MISSING = ("", "na", "n/a", "nan", "null", "-", ".", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
+STRAY_SHARE = 0.2
 _EVERYDAY = {"word", "cue", "prime", "target", "item", "term", "response", "condition", "file"}
 _NAMES = _EVERYDAY | {"word1", "word2", "w1", "w2", "stimulus", "lemma", "filename"}
 
@@ -27,12 +28,24 @@ class Table(NamedTuple):
         return next((place for place, column in enumerate(self.columns) if key(column) == key(name)), None)
 
     def numbers(self, place: int) -> list[float | None] | None:
-        """A column as numbers, with None for a missing one; None if it is not of numbers."""
-        cells = [row[place] for row in self.rows]
-        values = [None if cell.lower() in MISSING else number(cell) for cell in cells]
-        if any(value is None and cell.lower() not in MISSING for value, cell in zip(values, cells)):
+        """A column as numbers, with None for a missing one; None if it is of text. A stray text is an error."""
+        cells = self.texts(place)
+        values = [None if cell is None else number(cell) for cell in cells]
+        texts = [cell for cell, value in zip(cells, values) if cell is not None and value is None]
+        if not texts:
+            return [value if value is not None and math.isfinite(value) else None for value in values]
+        if len(texts) > STRAY_SHARE * sum(cell is not None for cell in cells):
             return None
-        return [value if value is not None and math.isfinite(value) else None for value in values]
+        raise InputError(
+            f"The column {self.columns[place]!r} has numbers, but also {texts[0]!r}. Mend or empty that cell."
+        )
+
+    def without_total(self, place: int) -> Table:
+        """The table without a last row of sums, whose name would be in this column."""
+        others = (self.numbers(other) for other in range(len(self.columns)) if other != place)
+        columns = [own for own in others if own is not None]
+        rows = ([value or 0 for value in row] for row in zip(*columns))
+        return Table(self.columns, self.rows[:-1]) if ends_in_total(self.rows[-1][place], rows) else self
 
     def texts(self, place: int) -> list[str | None]:
         return [None if row[place].lower() in MISSING else row[place] for row in self.rows]

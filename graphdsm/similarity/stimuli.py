@@ -52,6 +52,8 @@ def _word_columns(comparison: Comparison, columns: list[str], rows: list[list[An
     for cells in zip(*rows):
         words = [(cell, cell) for cell in set(cells) if isinstance(cell, str) and any(map(str.isalpha, cell))]
         known.append(int((np.maximum(*pair_ids(comparison.store, words, lang)) >= 0).sum()))
+    if np.count_nonzero(known) < 2:
+        raise InputError("No two columns have words of the network. Name the two to score word1 and word2.")
     chosen = sorted(np.argsort(-np.array(known), kind="stable")[:2].tolist())
     if np.count_nonzero(known) > 2:
         warnings.warn(

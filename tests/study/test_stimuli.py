@@ -104,6 +104,21 @@ def test_norms_reach_nodes_exports_and_evaluate(folder, run, tmp_path):
     assert groups[0]["pairs"] == len(lowest) and groups[0]["spearman"] == pytest.approx(net.evaluate(lowest).spearman)
 
 
+def test_a_spreadsheet_s_totals_and_errors_are_no_norms_and_a_stray_text_is_named(tmp_path):
+    words, path = ["a", "b", "c", "d", "e", "total"], tmp_path / "norms.csv"
+    path.write_text("word,size\na,1\nb,2\nc,#DIV/0!\nd,3\ne,4\nTotal,10\n")
+    nodes = graphdsm.build(vectors={"v": (words, np.eye(6) + 1)}, properties=path).graph().nodes
+    assert [nodes[word].get("size") for word in words] == [1, 2, None, 3, 4, None]
+    path.write_text(path.read_text().replace("#DIV/0!", "about 5"))
+    with pytest.raises(InputError, match="'size' has numbers, but also 'about 5'"):
+        graphdsm.build(vectors={"v": (words, np.eye(6) + 1)}, properties=path)
+
+
+def test_numbers_are_not_taken_for_a_missing_column_of_words(net):
+    with pytest.raises(InputError, match="word1 and word2"):
+        net.similarity(pairs=[{"item": 1, "target": "dog", "rt": 500}])
+
+
 @pytest.mark.parametrize(
     "command",
     [

@@ -70,18 +70,21 @@ def _by_node(net: BaseNetwork, values: dict[str, Any]) -> dict[int, Any]:
 
 def _by_property(table: Table) -> dict[str, dict[str, Any]]:
     """Each column's value for each word. The words are under ``word``, or in the first column of words."""
-    numbers = [table.numbers(place) for place in range(len(table.columns))]
-    if None not in numbers or len(numbers) < 2:
+    places = range(len(table.columns))
+    if (word_place := table.find("word")) is None:
+        word_place = next((place for place in places if table.numbers(place) is None), None)
+    if word_place is None or len(places) < 2:
         raise InputError("A table of properties needs a column of words, and one or more of values.")
-    word_place = numbers.index(None) if table.find("word") is None else table.find("word")
-    found = {}
-    for place, (column, own) in enumerate(zip(table.columns, numbers)):
+    table = table.without_total(word_place)
+    found: dict[str, dict[str, Any]] = {}
+    for place, column in enumerate(table.columns):
         if place != word_place:
+            own = table.numbers(place)
             name = property_name(column)
             while name in _OURS or name in found:
                 name += "_norm"
             values = zip(table.rows, table.texts(place) if own is None else _whole_if_all_are(own))
-            found[name] = {row[word_place or 0]: value for row, value in values if value is not None}
+            found[name] = {row[word_place]: value for row, value in values if value is not None}
     return found
 
 
