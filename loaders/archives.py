@@ -74,6 +74,10 @@ class Archive:
             with file:
                 yield file
 
+    def file(self, name: str) -> Path:
+        """Where a folder's member is, from any working directory."""
+        return Path(self._members[name]).absolute()
+
     def leads_outside(self, name: str) -> bool:
         """Whether a member is a link to a file outside the folder."""
         member = self._members[name]

@@ -124,7 +124,7 @@ def _sides(
     return metric.side(Side(space, words[piece], partners[piece], lists[np.searchsorted(owners, words[piece])]))
 
 
-@compiled()
+@compiled(steps=lambda xs, _: 10 * xs.size)
 def _pearson(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
     """Row by row, over the places where both are numbers. A constant row gives 0, and an empty one NaN."""
     out = np.full(len(xs), np.nan)

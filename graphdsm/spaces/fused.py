@@ -16,6 +16,9 @@ from graphdsm.spaces.favouring import Favouring
 Standardiser = tuple[np.ndarray, np.ndarray]
 """For each row of a space, the scale and shift with which z = S * scale - shift."""
 
+_STEEPEST = 0.13
+"""No change in z moves the weight that ``_squash`` gives by more than so many times as much."""
+
 _Term = tuple[np.ndarray, np.ndarray, np.ndarray]
 """For one part: the output rows that it fills, its scores there, and the statistics of their targets."""
 
@@ -92,6 +95,8 @@ class Fused(Space):
     def tolerance(self) -> float:  # type: ignore[override]
         scale = np.asarray(self.tables["scale"]).max(axis=0, initial=0)
         errors = scale * [part.tolerance + 2e-7 for part in self.parts]
+        if self.settings["how"] == "stouffer":
+            return float(_STEEPEST * errors.sum() + 2e-7)
         largest = 2 * scale + 1
         return float((errors * largest.prod() / largest).sum() if self.settings["how"] == "multiply" else errors.sum())
 
@@ -164,7 +169,7 @@ def _spread(scores: np.ndarray, columns: np.ndarray, out: np.ndarray) -> np.ndar
     return out
 
 
-@compiled()
+@compiled(steps=lambda total, *_: 10 * total.size)
 def _add_term(
     total: np.ndarray,
     mass: np.ndarray,
@@ -191,7 +196,7 @@ def _add_term(
             m[j] += w * w
 
 
-@compiled(error_model="numpy")
+@compiled(steps=lambda total, _: 10 * total.size, error_model="numpy")
 def _squash(total: np.ndarray, mass: np.ndarray) -> None:
     """With z = total / sqrt(mass), p = z + sqrt(z^2 + 1) is positive and rises with z; the weight is p / (p + 8)."""
     one, eight = np.float32(1), np.float32(8)
