@@ -9,7 +9,7 @@ import numpy as np
 
 from graphdsm.core.edges import Edges
 from graphdsm.errors import InputError
-from graphdsm.evaluation.ratings import RESAMPLES, estimate
+from graphdsm.evaluation.bootstrap import RESAMPLES, estimate
 from graphdsm.store.associations import given_associations, ranked_edges
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import find_words
