@@ -33,6 +33,7 @@ _MODELS = {
 }
 _BLOCK_BYTES = 8 * limits.MB
 _LONGEST_WORD = 1000
+_FEW_DIMENSIONS = 20
 _FRACTION = re.compile(rb"\s*-?\d*[.,]\d+(e.\d+)?\s", re.IGNORECASE)
 _NUMBER_CELL = re.compile(rb"[\s,;]-?\d[\d.,e+-]{0,30}([\s,;]|$)")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -59,7 +60,7 @@ def read_vectors(path: PathLike) -> Vectors:
         vector is kept.
 
     Raises:
-        InputError: The file is cut off, has no words, or is in another tool's own format.
+        InputError: The file is cut off, has no words, is a list of edges, or is in another tool's own format.
 
     Examples:
         >>> from pathlib import Path
@@ -177,11 +178,27 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
         raise InputError(f"{path}: {promised:,} words promised, {found:,} found. {cure}.")
     if not words:
         raise InputError(f"{path} holds no usable vectors. Each line needs a word and its numbers.")
+    if _is_edge_list(list(words), len(data) // (4 * len(words)), len(repeats)):
+        raise InputError(
+            f"{path} looks like a list of edges, not word vectors. Give cues, responses and strengths with "
+            "--edges LAYER=FILE, and words' norms with --properties FILE."
+        )
     if repeats:
         more = f" and {len(repeats) - 3:,} more" if len(repeats) > 3 else ""
         warnings.warn(f"{path} repeats {', '.join(repeats[:3])}{more}. The first vector is kept.", stacklevel=4)
     skipped = {word: reason for word, reason in skipped.items() if word not in words}
     return Vectors(list(words), np.frombuffer(data, np.float32).reshape(len(words), -1), skipped)
+
+
+def _is_edge_list(keys: list[str], dimensions: int, repeats: int) -> bool:
+    """Read as vectors, a row's key is its cue, which comes again and again, or else its cue and its response."""
+    if dimensions > _FEW_DIMENSIONS:
+        return False
+    cues = [key.partition(" ")[0] for key in keys if " " in key]
+    all_pairs = len(cues) == len(keys) > 1
+    if dimensions == 1:  # Every cosine would be 1 or -1.
+        return len(keys) > 2 or all_pairs or repeats > 0
+    return repeats > max(len(keys), 2) or (all_pairs and 2 * len(set(cues)) <= len(cues))
 
 
 def _text_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
