@@ -71,7 +71,8 @@ def _mono_blocks(container: Any, rate: int) -> Iterator[np.ndarray]:
 
     def converted(frame: Any) -> Iterator[np.ndarray]:
         for block in resampler.resample(frame):
-            yield block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+            channels = block.to_ndarray().reshape(block.samples, -1)
+            yield np.dot(channels, np.full(channels.shape[1], 1 / channels.shape[1], np.float32))
 
     for frame in container.decode(audio=0):
         frame.pts = None

@@ -1,7 +1,7 @@
 """A recording's timbre and rhythm as 188 numbers, whatever its loudness and length.
 
 - 60 for timbre: the mean and spread of 20 MFCCs over the frames that are not silent, and the spread of their slopes.
-- 128 for rhythm: how strongly each of 8 bands of pitch fluctuates in each of 8 octaves from 0.17 to 43 Hz, once for
+- 128 for rhythm: how strongly each of 8 bands of pitch fluctuates in each of 8 octaves from 0.11 to 29 Hz, once for
   its level in decibels, which follows the quiet parts, and once for its loudness, which follows the peaks.
 """
 
@@ -14,11 +14,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 RATE = 22_050
-WINDOW, HOP = 512, 256
+WINDOW, HOP = 512, 384
 MELS, MFCCS, BANDS, OCTAVES = 40, 20, 8, 8
 AUDIBLE, SOUNDING = 1e-6, 1e-4
 """Of the loudest frame's energy. Frames below the first are cut from the ends, and below the second have no timbre."""
-_BLOCK_FRAMES = 2048
+_BLOCK_FRAMES = 64
+"""Spectra are taken in blocks that stay in the processor's cache."""
+_TAPER = np.hanning(WINDOW).astype(np.float32)
 
 
 def describe_sounds(sounds: list[np.ndarray]) -> list[np.ndarray]:
@@ -28,7 +30,8 @@ def describe_sounds(sounds: list[np.ndarray]) -> list[np.ndarray]:
 
 def _describe(samples: np.ndarray) -> np.ndarray:
     mels = _mel_energies(samples)
-    mels /= max(mels.sum(axis=1).max(), 1e-30)
+    mels += 1e-30
+    mels /= mels.sum(axis=1).max()
     audible = np.flatnonzero(mels.sum(axis=1) > AUDIBLE)
     mels = mels[audible[0] : audible[-1] + 1]
     bands = mels.reshape(len(mels), BANDS, -1).sum(axis=2)
@@ -39,12 +42,13 @@ def _describe(samples: np.ndarray) -> np.ndarray:
 
 def _mel_energies(samples: np.ndarray) -> np.ndarray:
     """A row for each frame. Silence is added at both ends, so that the shortest click fills one."""
-    centred = (samples - samples.mean()) / np.ptp(samples)
-    frames = sliding_window_view(np.pad(centred, HOP), WINDOW)[::HOP]
-    taper, energies = np.hanning(WINDOW).astype(np.float32), []
+    padded = np.zeros(len(samples) + WINDOW, np.float32)
+    np.subtract(samples, samples.mean(), out=padded[WINDOW // 2 : -WINDOW // 2])
+    frames = sliding_window_view(padded, WINDOW)[::HOP]
+    taper, energies = _TAPER / np.ptp(samples), []
     for start in range(0, len(frames), _BLOCK_FRAMES):
         spectra = fft.rfft(frames[start : start + _BLOCK_FRAMES] * taper)
-        energies.append((spectra.real**2 + spectra.imag**2) @ _mel_filters())
+        energies.append(np.square(np.abs(spectra)) @ _mel_filters())
     return np.concatenate(energies)
 
 
