@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from graphlib import TopologicalSorter
 
 from graphdsm.building.recording import record
+from graphdsm.building.request import BuildSettings
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.neighbors.fusion import SCHEMES, fused_edges
@@ -23,7 +24,8 @@ def fuse(net: BaseNetwork, layers: Sequence[str], how: str, name: str | None, n:
     if force and name not in [part.name for part in parts]:
         result.remove_layer(name)
     check_new_layer(result.store, name)
-    depth = max(part.depth for part in parts) if n is None else n
+    stored = [part.depth for part in parts if not part.has_given_edges]
+    depth = max(stored, default=BuildSettings.n) if n is None else n
     if depth < 1:
         raise InputError(f"n must be at least 1, not {n}.")
     add_fusion(result, [part.name for part in parts], how, name, depth)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -13,7 +14,9 @@ from graphdsm.errors import InputError
 from graphdsm.neighbors.fusion import GLOBAL_SCHEMES, LOCAL_SCHEMES
 
 
-def fusion_figure(curves: Mapping[str, Mapping[int, float]], text: str, visual: str, baseline: float | None) -> Figure:
+def fusion_figure(
+    curves: Mapping[str, Mapping[int, float]], text: str, others: Sequence[str], baseline: float | None
+) -> Figure:
     """Correlation against n for global and for local fusion, beside no fusion and the direct score."""
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
@@ -21,14 +24,15 @@ def fusion_figure(curves: Mapping[str, Mapping[int, float]], text: str, visual: 
         for how, marker in zip(schemes, "os^"):
             curve = curves[f"({how})"]
             axes.plot(list(curve), list(curve.values()), marker=marker, markersize=4, label=how)
-        axes.plot(list(curves[visual]), list(curves[visual].values()), "k--", label=f"no fusion: {visual}")
+        for layer, style in zip(others, cycle(("k--", "k-.", "k-"))):
+            axes.plot(list(curves[layer]), list(curves[layer].values()), style, label=f"no fusion: {layer}")
         if baseline is not None:
             axes.axhline(baseline, color="grey", linestyle=":", label=f"direct {text}")
         axes.set(title=title, xlabel="Number of neighbours, n")
         axes.grid(alpha=0.3)
         axes.legend(loc="best")
     panels[0].set_ylabel("Pearson r with the ratings")
-    figure.suptitle(f"$R_n$ with neighbours from {text} and {visual}, and scores from {text}")
+    figure.suptitle(f"$R_n$ with neighbours from {' and '.join([text, *others])}, and scores from {text}")
     return figure
 
 

@@ -34,7 +34,8 @@ class Fused(Space):
       mean would let words that one part lacks crowd out those on which all parts agree.
 
     ``standardisers`` replace the rows' means and deviations. With the tables ``salience`` and ``word_class``, lists
-    are ranked as ``Favouring`` says.
+    are ranked as ``Favouring`` says. Given ``sources``, only their rows are standardised, and so only they may be
+    asked for scores; ``stouffer`` needs all rows.
     """
 
     kind = "fused"
@@ -46,16 +47,18 @@ class Fused(Space):
         trust: Sequence[Any] | None = None,
         workers: Workers = LOCAL,
         standardisers: Sequence[Standardiser] | None = None,
+        sources: np.ndarray | None = None,
     ) -> None:
         ids = reduce(np.union1d, (part.ids for part in parts))
         statistics = np.zeros((3, len(ids), len(parts)), np.float32)
         scale, shift, weight = statistics
         for k, part in enumerate(parts):
             rows = np.searchsorted(ids, part.ids)
-            scale[rows, k], shift[rows, k] = standardisers[k] if standardisers else standardiser(part.moments(workers))
+            moments = partial(_moments, part, sources, workers)
+            scale[rows, k], shift[rows, k] = standardisers[k] if standardisers else standardiser(moments())
             weight[rows, k] = 1 if trust is None else trust[k]
             if how == "weighted":
-                mean, deviation = part.moments(workers, floor=0).T
+                mean, deviation = moments(floor=0).T
                 weight[rows, k] = _ratio(deviation, mean) + 1e-12
         if how == "weighted":
             weight /= weight.sum(axis=1, keepdims=True)
@@ -149,6 +152,15 @@ class Fused(Space):
         elif how == "multiply":
             total[mass < len(self.parts)] = 0
         return total, mass
+
+
+def _moments(space: Space, sources: np.ndarray | None, workers: Workers, floor: float = -np.inf) -> np.ndarray:
+    """A row for each of the space's nodes, with zeros for those that are not among the sources."""
+    if sources is None:
+        return space.moments(workers, floor)
+    moments, known = np.zeros((len(space.ids), 2)), np.intersect1d(space.ids, sources)
+    moments[space.locate(known)] = space.moments_of(known, space.ids, workers, floor)
+    return moments
 
 
 def standardiser(moments: np.ndarray) -> Standardiser:
