@@ -7,7 +7,12 @@ import zlib
 from collections.abc import Iterable
 from itertools import cycle
 
-NODE_COLOURS = {"word": ("#F3EEE2", "#B9AE92"), "image": ("#FBD9BF", "#D55E00"), "document": ("#CFE6F5", "#0072B2")}
+NODE_COLOURS = {
+    "word": ("#F3EEE2", "#B9AE92"),
+    "image": ("#FBD9BF", "#D55E00"),
+    "document": ("#CFE6F5", "#0072B2"),
+    "sound": ("#C9EBDF", "#009E73"),
+}
 """The fill and the border of the usual kinds of node."""
 
 _LAYER_COLOURS = {"latent": "#0072B2", "cooc": "#56B4E9", "context": "#009E73", "visual": "#D55E00", "fused": "#CC79A7"}

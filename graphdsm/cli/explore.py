@@ -55,11 +55,11 @@ def explore(location: str, no_browser: bool, **options: Any) -> None:
 @click.argument("word")
 @click.argument("other", required=False)
 @click.option("--layer", metavar="LAYER", help="Explain this layer, with only its kind of evidence.")
-@click.option("-n", type=COUNT, default=10, help="How many sentences and pictures.")
+@click.option("-n", type=COUNT, default=10, help="How many sentences, pictures and sounds.")
 @lang_option
 @table_options(lambda found: [{"text": x["text"], "source": x["source"], **x["columns"]} for x in found["sentences"]])
 def why(location: str, as_json: bool, **options: Any) -> None:
-    """Show the sentences and pictures that link two words.
+    """Show the sentences, pictures, sounds and associations that link two words.
 
     With one word, it is a concordance: an even sample of the word's sentences. They come from the file NET.sentences.
     """
@@ -80,15 +80,29 @@ def why(location: str, as_json: bool, **options: Any) -> None:
     for sentence in found["sentences"]:
         click.echo(quoted(sentence) if is_pair else _concordance_line(sentence))
     _show_contexts(found)
-    if found["pictures"]:
-        click.echo(f"\n{'Pictures that add most to the visual score' if is_pair else 'Typical pictures'}")
-        rows = ({"picture": x["name"], "tagged": x["words"], "adds": x["weight"]} for x in found["pictures"])
-        show(rows if is_pair else ({"picture": row["picture"]} for row in rows))
+    _show_associations(found)
+    for noun, layer, files in (("picture", "visual", found["pictures"]), ("sound", "audio", found["sounds"])):
+        if files and is_pair:
+            click.echo(f"\n{noun.capitalize()}s that add most to the {layer} score")
+            show({noun: x["name"], "tagged": x["words"], "adds": x["weight"]} for x in files)
+        elif files:
+            click.echo(f"\nTypical {noun}s")
+            show({noun: x["name"]} for x in files)
     if found["layers"]:
         fused = any(row["part"] is not None for row in found["layers"])
         click.echo(f"\nScores, and each layer's part in {found['layer']}" if fused else "\nScores")
         left_out = () if fused else ("z", "part")
         show({key.replace("_", " "): x for key, x in row.items() if key not in left_out} for row in found["layers"])
+
+
+def _show_associations(found: Why) -> None:
+    for row in found["associations"]:
+        first, second = map(cell, found["words"])
+        click.echo(f"\nAssociations in {row['layer']}")
+        for cue, response, strength in ((first, second, row["forward"]), (second, first, row["backward"])):
+            click.echo(f"  {cue} → {response}: {'not given' if strength is None else format(strength, '.4g')}")
+        if row["shared"]:
+            click.echo(f"  Both lead to: {', '.join(map(cell, row['shared']))}")
 
 
 def _show_contexts(found: Why) -> None:

@@ -1,8 +1,9 @@
-"""The explorer's web application: the page, its questions and its pictures, for this machine's own browser alone."""
+"""The explorer's web application: the page, its questions, pictures and sounds, for this machine's browser alone."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -15,6 +16,7 @@ from graphdsm.errors import GraphDSMError, InputError, UnknownWordError
 from graphdsm.explorer.page import front_end
 from graphdsm.explorer.routes import ROUTES, answer
 from graphdsm.explorer.session import Session
+from graphdsm.store.sounds import MEDIA_TYPE, read_excerpts
 from graphdsm.store.thumbnails import read_thumbnails
 
 HOSTS = ["127.0.0.1", "localhost"]
@@ -40,12 +42,17 @@ def application(session: Session) -> Starlette:
             return JSONResponse({"error": "There is no such question."}, 404)
         return JSONResponse(answer(session, route, request.query_params))
 
-    def picture(request: Request) -> Response:
+    def file(read: Callable[..., dict[str, bytes]], media_type: str, request: Request) -> Response:
         name = request.query_params.get("name", "")
-        jpeg = session.net.store.consistent(lambda: read_thumbnails(session.net, [name])).get(name)
-        return Response(jpeg, 200 if jpeg else 204, media_type="image/jpeg")
+        data = session.net.store.consistent(lambda: read(session.net, [name])).get(name)
+        return Response(data, 200 if data else 204, media_type=media_type)
 
-    endpoints = {"/": page, "/api/{route}": question, "/picture": picture}
+    endpoints: dict[str, Callable[[Request], Response]] = {
+        "/": page,
+        "/api/{route}": question,
+        "/picture": partial(file, read_thumbnails, "image/jpeg"),
+        "/sound": partial(file, read_excerpts, MEDIA_TYPE),
+    }
     routes = [Route(path, _guarded(endpoint)) for path, endpoint in endpoints.items()]
     return Starlette(routes=routes, middleware=[Middleware(TrustedHostMiddleware, HOSTS, www_redirect=False)])
 

@@ -26,14 +26,16 @@ class ExploringMethods(BaseNetwork):
             other: Another word.
             layer: Explain this layer's score, with only its kind of evidence. By default the network's default layer,
                 with every kind.
-            n: How many sentences, pictures and contexts. There are never more than 10 contexts.
+            n: How many sentences, pictures, sounds and contexts. There are never more than 10 contexts.
             lang: The words' language. By default the network's own.
 
         Returns:
             A dict of plain data. ``count`` is how many sentences have both words. ``sentences`` are the plainest of
             those, or an even sample for one word, each with its ``text``, ``source``, ``columns`` and the words'
-            ``marks``. ``contexts`` go with both words, and have ``counts`` and ``examples`` for each. ``pictures`` add
-            most to the visual score. ``layers`` has each layer's ``score``, ``rank``, and ``part`` in the fusion.
+            ``marks``. ``contexts`` go with both words, and have ``counts`` and ``examples`` for each. ``pictures`` and
+            ``sounds`` add most to the visual and the audio score. ``associations`` has, for each layer of given
+            edges, the ``forward`` and ``backward`` strength and the ``shared`` responses.
+            ``layers`` has each layer's ``score``, ``rank``, and ``part`` in the fusion.
 
         Raises:
             UnknownWordError: A word is not in the network.

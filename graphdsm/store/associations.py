@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from graphdsm.core.edges import Edges
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.rows import is_frame, rows_of
 from graphdsm.loaders import Association, as_associations, read_associations
 from graphdsm.store.base import BaseNetwork
@@ -45,10 +46,10 @@ def ranked_edges(cues: np.ndarray, responses: np.ndarray, strengths: np.ndarray)
     return Edges(source, target, weights[order], rank.astype(np.int32))
 
 
-def strengths(net: BaseNetwork, ids: np.ndarray, layers: Sequence[str], n: int) -> list[Strengths]:
+def strengths(net: BaseNetwork, ids: np.ndarray, layers: Sequence[LayerInfo], n: int) -> list[Strengths]:
     """For each of the layers that has given edges and links two nodes, or gives them responses in common."""
     found = []
-    for info in (info for info in net.layer_infos(layers) if info.has_given_edges):
+    for info in (info for info in layers if info.has_given_edges):
         edges = net.store.edges(info.name, np.unique(ids))
         first, second = (edges[edges.source == id] for id in ids)
         of_first, of_second = (dict(zip(x.target.tolist(), x.weight.tolist())) for x in (first, second))

@@ -49,10 +49,11 @@ def layer_scores(net: BaseNetwork, ids: np.ndarray, explained: LayerInfo) -> lis
     return rows
 
 
-def modalities(net: BaseNetwork, layer: LayerInfo) -> set[str]:
-    """Those of the layers that it is made from."""
-    parts = [modalities(net, net.manifest.layer(part)) for part in layer.parts if part in net.layers]
-    return set.union(*parts) if parts else {layer.modality}
+def source_layers(net: BaseNetwork, layer: LayerInfo) -> list[LayerInfo]:
+    """The layers that a fusion is made from in the end, or else the layer itself."""
+    parts = [net.manifest.layer(part) for part in layer.parts if part in net.layers]
+    sources = {source.name: source for part in parts for source in source_layers(net, part)}
+    return list(sources.values()) or [layer]
 
 
 def _first(values: np.ndarray) -> Any:

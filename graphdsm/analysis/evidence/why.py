@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from graphdsm.analysis.evidence.contexts import Collocate, collocates, has_counts, shared_sentences
-from graphdsm.analysis.evidence.layers import LayerScore, layer_scores, modalities
-from graphdsm.analysis.evidence.pictures import Picture, pictures
+from graphdsm.analysis.evidence.files import TaggedFile, tagged_files
+from graphdsm.analysis.evidence.layers import LayerScore, layer_scores, source_layers
 from graphdsm.analysis.evidence.quoting import Quoter, Sentence, quoting
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError, StorageError
+from graphdsm.store.associations import Strengths, strengths
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 
 MOST_CONTEXTS = 10
+EVIDENCE = ("text", "visual", "audio")
+"""The modalities whose sentences or files can be shown."""
 Quoting = Literal["none", "sample", "plainest"]
 """Which of one word's sentences are quoted. Two words get their plainest, unless nothing is quoted at all."""
 
@@ -33,8 +37,9 @@ class Why(TypedDict):
     count: int
     sentences: list[Sentence]
     contexts: list[Context]
-    pictures: list[Picture]
-    sounds: list[dict[str, Any]]
+    pictures: list[TaggedFile]
+    sounds: list[TaggedFile]
+    associations: list[Strengths]
     layer: str
     layers: list[LayerScore]
     note: str | None
@@ -52,19 +57,21 @@ def why(
     names = [net.nodes.names[id] for id in ids]
     if len(set(ids.tolist())) < len(ids):
         raise InputError(f"Both words are {names[0]!r} in this network. Give it once for its concordance.")
-    sources = modalities(net, info) if layer else {"text", "visual"}
+    drawn_on = source_layers(net, info) if layer else net.layer_infos()
+    kinds = _kinds_of_evidence(drawn_on) if layer else set(EVIDENCE)
     found = Why(
         words=names,
         count=shared_sentences(net, ids) if has_counts(net) else 0,
         sentences=[],
         contexts=[],
-        pictures=pictures(net, ids, n) if sources != {"text"} else [],
-        sounds=[],
+        pictures=tagged_files(net, "pictures", ids, n) if "visual" in kinds else [],
+        sounds=tagged_files(net, "sounds", ids, n) if "audio" in kinds else [],
+        associations=strengths(net, ids, drawn_on, n) if len(ids) == 2 else [],
         layer=info.name,
         layers=layer_scores(net, ids, info) if len(ids) == 2 else [],
         note=None,
     )
-    if "text" not in net.manifest.report or sources == {"visual"}:
+    if "text" not in net.manifest.report or "text" not in kinds:
         return found
     shared = collocates(net, ids, min(n, MOST_CONTEXTS)) if has_counts(net) else []
     found["contexts"] = [Context(word=net.nodes.names[x.id], counts=x.counts, examples=[]) for x in shared]
@@ -75,6 +82,12 @@ def why(
         except StorageError as error:
             found["note"] = str(error)
     return found
+
+
+def _kinds_of_evidence(layers: Sequence[LayerInfo]) -> set[str]:
+    """Given edges are their own evidence. A layer that joins modalities may rest on any kind."""
+    modalities = {layer.modality for layer in layers if not layer.has_given_edges}
+    return modalities if modalities <= set(EVIDENCE) else set(EVIDENCE)
 
 
 def _add_sentences(

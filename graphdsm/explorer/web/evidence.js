@@ -1,7 +1,7 @@
-// Why two words are linked: each layer's part, their sentences, their pictures and their contexts.
+// Why two words are linked: each layer's part, their sentences, pictures, sounds, associations and contexts.
 import { adjust, here, linkTo, withoutEdge, wordLink } from "address";
 import { counted, isolated, make, note, number, section } from "dom";
-import { gallery, layerColour, layerDot, message, nameOf, quotation } from "parts";
+import { chips, gallery, layerColour, layerDot, message, nameOf, playlist, quotation } from "parts";
 import { revealPanel, setPanel } from "screen";
 import { ask, isExported, layerNamed, network } from "source";
 
@@ -24,7 +24,9 @@ export function pairEvidence(found) {
     inText &&
       note(found.count ? `They meet in ${counted(found.count, "sentence")}.` : "They never meet in a sentence."),
     scores(found),
+    found.associations.map((row) => associations(row, found.nodes)),
     gallery("Pictures that add most to the visual score", found.pictures, tags),
+    playlist("Sounds that add most to the audio score", found.sounds, tags),
     sentences("Sentences", found),
     found.contexts.length > 0 &&
       section(
@@ -46,6 +48,23 @@ export function sentences(title, found) {
   return (
     (found.sentences.length > 0 || reason) &&
     section(title, found.sentences.map(quotation), reason && message(reason), more)
+  );
+}
+
+function associations({ layer, forward, backward, shared }, [first, second]) {
+  const strength = (cue, response, value) =>
+    make(
+      "p.context",
+      {},
+      make("span", {}, isolated(cue.label), " → ", isolated(response.label)),
+      make("span.count", {}, value === null ? "not given" : String(Number(value.toPrecision(4)))),
+    );
+  const responses = shared.map((word) => ({ key: word, label: word }));
+  return section(
+    `Associations in ${layer}`,
+    strength(first, second, forward),
+    strength(second, first, backward),
+    shared.length > 0 && [note("Both lead to"), chips(responses)],
   );
 }
 

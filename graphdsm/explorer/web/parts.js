@@ -1,7 +1,7 @@
 // Small pieces that several views show.
 import { wordLink } from "address";
 import { isolated, make, note, section, shortened } from "dom";
-import { layerNamed, pictureAddress } from "source";
+import { layerNamed, pictureAddress, soundAddress } from "source";
 
 export const layerColour = (name) => layerNamed.get(name)?.colour ?? "gray";
 export const layerDot = (name) => make("i.dot", { style: { "--colour": layerColour(name) } });
@@ -63,6 +63,33 @@ export function gallery(title, pictures, caption = () => null) {
   };
   const figures = pictures.map(figure).filter(Boolean);
   return figures.length > 0 && section(title, make("div.gallery", {}, figures));
+}
+
+const speaker = new Audio();
+
+// A button that plays a sound or stops it. One plays at a time.
+export function player(name, ...caption) {
+  const button = make("button.player", { type: "button", title: name, ariaPressed: "false" }, make("i"), caption);
+  button.onclick = async () => {
+    const wasPlaying = button.ariaPressed === "true";
+    speaker.onended?.();
+    speaker.pause();
+    if (wasPlaying) return;
+    button.ariaPressed = "true";
+    speaker.onended = () => (button.ariaPressed = "false");
+    speaker.src = soundAddress(name) ?? "data:,";
+    await speaker.play().catch((error) => {
+      if (error.name === "AbortError") return;
+      Object.assign(button, { ariaPressed: "false", disabled: true, title: `No excerpt of ${name} is kept here.` });
+    });
+  };
+  return button;
+}
+
+export function playlist(title, sounds, caption = () => null) {
+  const row = (sound) =>
+    player(sound.name, isolated(sound.name.split("/").pop()), make("span.count", {}, caption(sound)));
+  return sounds.length > 0 && section(title, make("div.playlist", {}, sounds.map(row)));
 }
 
 // The server's messages put commands between backticks.

@@ -13,6 +13,8 @@ import {
   layerDot,
   message,
   nameOf,
+  player,
+  playlist,
   strongestEdges,
   thumbnail,
 } from "parts";
@@ -175,12 +177,14 @@ async function describe(centre, spokes, nodes, { more }) {
     centre.key,
     make("h1", {}, nameOf(centre)),
     centre.kind === "image" && make("p.large", {}, thumbnail(centre.picture, centre.label)),
+    centre.kind === "sound" && make("p", {}, player(centre.label, "Play")),
     make(
       "dl.facts",
       {},
       facts.map(([name, value]) => [make("dt", {}, name), make("dd", { dir: "auto" }, value)]),
     ),
     gallery("Pictures", found.pictures),
+    playlist("Sounds", found.sounds),
     translations.length > 0 && section("Translations", make("dl.translations", {}, translations.map(language))),
     rows.length > 0 && section("Neighbours, with their ranks", make("ol.neighbours", {}, rows.map(row))),
     sentences("In the corpus", found),

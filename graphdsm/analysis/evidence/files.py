@@ -1,32 +1,35 @@
-"""The pictures behind two words' visual score.
+"""The pictures behind two words' visual score, and the sounds behind their audio score.
 
-A word's visual vector is the sum of its pictures' vectors, so the cosine of two words is a sum over the pictures of
-either one. A picture's weight is its share of that sum.
+A word's vector is the sum of its files' vectors, so the cosine of two words is a sum over the files of either one.
+A file's weight is its share of that sum.
 """
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.picture_links import LINKS
+from graphdsm.store.sounds import SOUND_LINKS
+
+_LINKS = {"pictures": LINKS, "sounds": SOUND_LINKS}
 
 
-class Picture(TypedDict):
+class TaggedFile(TypedDict):
     name: str
     words: list[str]
     """Those of the words that tag it."""
     weight: float | None
-    """Its part of the two words' cosine. The parts of all their pictures add up to about that."""
+    """Its part of the two words' cosine. The parts of all their files add up to about that."""
 
 
-def pictures(net: BaseNetwork, ids: np.ndarray, n: int) -> list[Picture]:
-    """One word's most typical pictures; or those that add most to two words' score, with a like number for each."""
-    if LINKS not in net.manifest.attachments:
+def tagged_files(net: BaseNetwork, kind: Literal["pictures", "sounds"], ids: np.ndarray, n: int) -> list[TaggedFile]:
+    """One word's most typical files; or those that add most to two words' score, with a like number for each."""
+    if _LINKS[kind] not in net.manifest.attachments:
         return []
-    links = net.store.attachment(LINKS)
+    links = net.store.attachment(_LINKS[kind])
     nodes = [net.nodes[id] for id in ids.tolist()]
     if not all((x.kind, x.lang) == ("word", links["lang"]) and x.name in links["words"] for x in nodes):
         return []
@@ -40,7 +43,7 @@ def pictures(net: BaseNetwork, ids: np.ndarray, n: int) -> list[Picture]:
     order = _in_turns(typicality.sum(axis=0) if weights is None else weights, tagged)
     return [
         {
-            "name": links["pictures"][used[place]],
+            "name": links[kind][used[place]],
             "words": [node.name for node, tags in zip(nodes, tagged[:, place]) if tags],
             "weight": None if weights is None else float(weights[place]),
         }
@@ -49,7 +52,7 @@ def pictures(net: BaseNetwork, ids: np.ndarray, n: int) -> list[Picture]:
 
 
 def _parts(looks: np.ndarray, tagged: np.ndarray) -> np.ndarray:
-    """Half of the cosine is laid on each word's pictures, by how far each points towards the other word."""
+    """Half of the cosine is laid on each word's files, by how far each points towards the other word."""
     looks = looks.astype(np.float32)
     sums = tagged.astype(np.float32) @ looks
     towards_other = sums[::-1] @ looks.T
@@ -57,7 +60,7 @@ def _parts(looks: np.ndarray, tagged: np.ndarray) -> np.ndarray:
 
 
 def _in_turns(weights: np.ndarray, tagged: np.ndarray) -> np.ndarray:
-    """The heaviest picture of both words, of the first alone and of the second alone; then the next of each."""
+    """The heaviest file of both words, of the first alone and of the second alone; then the next of each."""
     groups = np.where(tagged.all(axis=0), 0, 1 + tagged.argmax(axis=0))
     turns = np.empty(len(weights), int)
     for group in range(3):
