@@ -1,4 +1,4 @@
-"""What is said of each picture: its tags or captions."""
+"""What is said of each picture or sound: its tags or captions."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ _NAME_COLUMNS = (*IMAGE_COLUMNS, *_SOUND_COLUMNS, "name", "id")
 _SUFFIXES = PICTURE_SUFFIXES | SOUND_SUFFIXES
 _METADATA = re.compile(r"(.*/)?(metadata|_classes)\.(csv|jsonl|parquet)")  # Hugging Face's and Roboflow's
 _NUMBER = re.compile(r"#\d+$")  # Flickr8k numbers each caption: photo.jpg#0
+_TRANSLATION = re.compile(r"([\w@]+)\.utf8=(.*)")
 _BOOKKEEPING = re.compile(r"[\W\d]+|[-\d]+T[-+:.\d]+Z?|https?://\S+")
 
 
@@ -40,7 +41,7 @@ def read_tags(
     encoding: str | None = None,
     suffixes: Collection[str] = PICTURE_SUFFIXES,
 ) -> dict[str, list[str]]:
-    """Read what is said of each picture.
+    """Read what is said of each picture or sound.
 
     Args:
         path: A table, COCO JSON or Flickr8k's token file; or a folder or archive with a ``metadata.csv``, a caption
@@ -63,13 +64,27 @@ def read_tags(
     """
     if is_archive(path):
         with closing(Archive(path)) as archive:
-            tags = _from_metadata(archive, lang, encoding) or captions_beside(archive, suffixes, encoding)
+            tags = _from_metadata(archive, lang, encoding)
+            tags = tags or _translated(captions_beside(archive, suffixes, encoding), lang or "en")
             tags = tags or classes_by_folder(archive, suffixes)
     else:
         tags = _from_table(read_table(path, _is_header, str, encoding), lang)
     if not any(tags.values()):
-        raise InputError(f"{path} gives no picture any text. Each row needs a picture's name and its tags.")
+        noun = "sound" if suffixes == SOUND_SUFFIXES else "picture"
+        raise InputError(f"{path} gives no {noun} any text. Each row needs a {noun}'s name and its tags.")
     return {name: [without_markup(text.encode(errors="ignore")).decode() for text in own] for name, own in tags.items()}
+
+
+def _translated(captions: dict[str, list[str]], lang: str) -> dict[str, list[str]]:
+    """Tux Paint's stamps have a line of English, and then lines such as ``de.utf8=Eine Krähe.``"""
+    if not any(_TRANSLATION.fullmatch(line) for lines in captions.values() for line in lines):
+        return captions
+    chosen, wanted = {}, language_code(lang)
+    for name, lines in captions.items():
+        translations = filter(None, map(_TRANSLATION.fullmatch, lines))
+        texts = {"en": lines[:1]} | {language_code(found[1]): [found[2]] for found in translations}
+        chosen[name] = texts.get(wanted) or texts.get(wanted.partition("-")[0], [])
+    return chosen
 
 
 def _from_metadata(archive: Archive, lang: str | None, encoding: str | None) -> dict[str, list[str]]:
@@ -92,7 +107,7 @@ def _from_table(rows: Iterable[Record], lang: str | None) -> dict[str, list[str]
     named = ((record, *entry) for record in table if record.cells for entry in _entries(record))
     for record, name, texts in chain(named, _unnamed([record for record in table if not record.cells])):
         if not name:
-            raise record.error("the picture's name is missing. Fill it in, or remove the row.")
+            raise record.error("the file's name is missing. Fill it in, or remove the row.")
         tags.setdefault(_NUMBER.sub("", name), []).extend(filter(None, texts))
     return tags
 
@@ -133,7 +148,7 @@ def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:
             texts[-1:] = [", ".join(filter(None, texts[-1:] + record.loose))]
         yield record.text(*_NAME_COLUMNS), [] if columns[0] not in TEXT_COLUMNS and is_absent(record) else texts
     elif record.column(_TAG_COLUMNS):
-        raise record.error('there is no "image" key. Add the name of the picture.')
+        raise record.error('there is no "image" key. Add the name of the picture or sound.')
     else:
         yield from ((raw.as_text(name), raw.texts(name)) for name in raw.cells)
 
@@ -150,7 +165,7 @@ def _unnamed(table: list[Record]) -> Iterator[tuple[Record, str, list[str]]]:
     if len(set(map(len, rests))) == 1 and any(len(cells) > 1 and " " in "".join(cells) for cells in kept):
         warnings.warn(
             f"{table[0].path} has several columns of text and no header, so all are read as tags. "
-            'To read only one, add a header that calls it "tags" and the pictures\' column "image".',
+            'To read only one, add a header that calls it "tags" and the files\' column "image".',
             stacklevel=3,
         )
     for (record, name, _), cells in zip(rows, kept):
