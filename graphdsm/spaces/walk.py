@@ -21,7 +21,7 @@ from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.edges import Edges
 from graphdsm.spaces.sparse_cosine import SparseCosine
 
-SHARPNESS = 1.5
+SHARPNESS = 2
 BACKWARD = 0.5
 STEPS = 5
 DAMPING = 0.7
