@@ -5,7 +5,8 @@
 3. A step goes from a to b in proportion to P(a, b) + ``BACKWARD`` P(b, a).
 4. G(a, b) adds up the chances of being at b after 1 to ``STEPS`` steps, each ``DAMPING`` times the one before, and
    ``START`` for a itself.
-5. A word's vector has log(G(a, b) / the mean of G(., b)) for the ``KEPT`` words b where that is largest and positive.
+5. With r = G(a, b) / the mean of G(., b), a word's vector has log(1 + r^2) for the ``KEPT`` words b of largest r.
+   That is nearly positive PMI, but in a small graph it keeps a trace of every word that the walk can reach.
 
 Two words score the cosine of their vectors, which needs no edge between them.
 """
@@ -32,6 +33,7 @@ LARGE = 10_000
 FEWEST_CUES = 3
 """Among more than ``LARGE`` words, a walk enters a word that is no cue only if this many cues lead to it."""
 
+_FAINTEST = np.float32(1e-6)
 _LANES = 64
 """Walks that are taken together, so that each edge is read once for all of them."""
 
@@ -60,12 +62,10 @@ class Walk:
 
     def _vectors(self, ids: np.ndarray) -> csr_array:
         ratios = self._visits(ids[:, None] == self.core, self._first_step[ids].toarray()) / self._usual
-        floor = np.ones((len(ids), 1), np.float32)
-        if len(self.core) > KEPT:
-            floor = np.maximum(floor, np.partition(ratios, -KEPT - 1, axis=1)[:, [-KEPT - 1]])
-        rows, columns = np.nonzero(ratios > floor)
+        floor = np.partition(ratios, -KEPT - 1, axis=1)[:, [-KEPT - 1]] if len(self.core) > KEPT else 0
+        rows, columns = np.nonzero(ratios > np.maximum(floor, _FAINTEST))
         places = rows.astype(np.int32), columns.astype(np.int32)
-        return csr_array((np.log(ratios[rows, columns]), places), shape=ratios.shape)
+        return csr_array((np.log1p(ratios[rows, columns] ** 2), places), shape=ratios.shape)
 
     def _visits(self, start: np.ndarray, after_one_step: np.ndarray) -> np.ndarray:
         """G, with a row for each walk."""

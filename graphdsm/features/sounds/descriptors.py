@@ -18,6 +18,10 @@ WINDOW, HOP = 512, 384
 MELS, MFCCS, BANDS, OCTAVES = 40, 20, 8, 8
 AUDIBLE, SOUNDING = 1e-6, 1e-4
 """Of the loudest frame's energy. Frames below the first are cut from the ends, and below the second have no timbre."""
+EDGE = 2
+"""So many more frames are cut from each end, where a recording breaks off or a codec fades."""
+FAINT_MEL, FAINT_BAND, FAINT_LOUDNESS, STEADY = 1e-6, 1e-4, 0.05, 5e-4
+"""Floors for energies and for their fluctuation. What lies below tells more of the codec than of the sound."""
 _BLOCK_FRAMES = 64
 """Spectra are taken in blocks that stay in the processor's cache."""
 _TAPER = np.hanning(WINDOW).astype(np.float32)
@@ -32,11 +36,12 @@ def _describe(samples: np.ndarray) -> np.ndarray:
     mels = _mel_energies(samples)
     mels += 1e-30
     mels /= mels.sum(axis=1).max()
-    audible = np.flatnonzero(mels.sum(axis=1) > AUDIBLE)
-    mels = mels[audible[0] : audible[-1] + 1]
+    first, last = np.flatnonzero(mels.sum(axis=1) > AUDIBLE)[[0, -1]]
+    edge = EDGE if last - first > 6 * EDGE else 0
+    mels = mels[first + edge : last + 1 - edge]
     bands = mels.reshape(len(mels), BANDS, -1).sum(axis=2)
     loudness = bands**0.3
-    rhythm = _modulations(np.hstack([np.log(bands + 1e-6), loudness / (loudness.mean(axis=0) + 1e-6)]))
+    rhythm = _modulations(np.hstack([np.log(bands + FAINT_BAND), loudness / (loudness.mean(axis=0) + FAINT_LOUDNESS)]))
     return np.concatenate([_timbre(mels), rhythm], dtype=np.float32)
 
 
@@ -62,9 +67,10 @@ def _mel_filters() -> np.ndarray:
 
 
 def _timbre(mels: np.ndarray) -> np.ndarray:
-    mfccs = fft.dct(np.log(mels + 1e-8), norm="ortho")[:, :MFCCS]
+    mfccs = fft.dct(np.log(mels + FAINT_MEL), norm="ortho")[:, :MFCCS]
     slopes = np.diff(mfccs, axis=0, prepend=mfccs[:1])
-    sounding = mels.sum(axis=1) > SOUNDING
+    energies = mels.sum(axis=1)
+    sounding = energies >= SOUNDING * energies.max()
     spreads = np.concatenate([mfccs[sounding].std(axis=0), slopes[sounding].std(axis=0)])
     return np.concatenate([mfccs[sounding].mean(axis=0), np.log(spreads + 0.05)])
 
@@ -74,4 +80,4 @@ def _modulations(envelopes: np.ndarray) -> np.ndarray:
     size = max(2 ** (OCTAVES + 1), fft.next_fast_len(len(envelopes)))
     power = np.abs(fft.rfft(envelopes - envelopes.mean(axis=0), size, axis=0)) ** 2 / (len(envelopes) * size)
     octave_starts = np.round(size / 2 * 2.0 ** np.arange(-OCTAVES, 0)).astype(int)
-    return np.log(np.add.reduceat(power, octave_starts, axis=0) + 1e-6).ravel()
+    return np.log(np.add.reduceat(power, octave_starts, axis=0) + STEADY).ravel()

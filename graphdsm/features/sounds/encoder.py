@@ -78,7 +78,7 @@ class SoundEncoder:
         """Learn the space from a collection, with no use of its tags: standardise each feature, then whiten."""
         mean = vectors.mean(axis=0) if len(vectors) > 1 else np.zeros_like(vectors[0])
         spread = vectors.std(axis=0)
-        spread += 0.01 * spread.mean() or 1
+        spread += spread.mean() or 1  # A feature that hardly varies here must not decide for a new sound.
         whitening = fit_projection((vectors - mean) / spread, DIMENSIONS, WHITENING)
         axes = whitening.axes / spread[:, None]
         self.projection = Projection(axes, mean @ axes + whitening.offset)
