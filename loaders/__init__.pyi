@@ -10,6 +10,7 @@ from .format_names import TEXT_FORMATS
 from .frames import decode_picture
 from .markup import without_markup
 from .media import PictureFiles, Pictures, Sounds, read_sound_file
+from .portions import Portion, Portions, ReadingLog, ReadingOptions
 from .ratings import Rating, read_ratings
 from .streams import numbered_lines
 from .tables import language_code
@@ -33,7 +34,11 @@ __all__ = [
     "Passages",
     "PictureFiles",
     "Pictures",
+    "Portion",
+    "Portions",
     "Rating",
+    "ReadingLog",
+    "ReadingOptions",
     "Sounds",
     "Table",
     "Triple",

@@ -33,7 +33,7 @@ from graphdsm.core.nodes import Node
 from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.tokenizer import Tokenizer
-from graphdsm.neighbors.search import top_n
+from graphdsm.neighbors.approximate import Recall, layer_edges
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import nodes_of
 from graphdsm.store.word_names import WordNames
@@ -78,6 +78,7 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
     methods = {key: sentences for source in sources for key, sentences in source.methods.items()}
     methods |= {FUSED: method} if method else {}
     methods["neighbours"] = f"Each word is linked to its {settings.n} nearest neighbours in each of these layers."
+    methods["neighbours"] += _report_recall(net)
     used = asdict(settings) | {"pos": list(settings.pos)}
     used |= {name: value for source in sources for name, value in source.used.items()}
     used["layers"] = net.layers
@@ -191,7 +192,10 @@ def _add_layers(net: BaseNetwork, sources: Sequence[Source], build: Build) -> di
         depth = n if edges is None else int(edges.rank.max(initial=1))
         if edges is None:
             assert space is not None
-            edges = top_n(space, n, workers=build.workers, label=f"Neighbours in {name}")
+            edges, recall = layer_edges(
+                space, n, build.settings.neighbor_search, build.workers, f"Neighbours in {name}"
+            )
+            settings = {**(settings or {}), **recall}
         net.add_layer(name, modality, depth, edges, space, settings=settings)
         if space is not None and len(space.ids) and np.any(trust):
             trusted[name] = np.full(len(space.ids), trust, np.float32)
@@ -206,6 +210,16 @@ def _sort_layers(net: BaseNetwork, history: History, given: Request) -> None:
     order = [x for kind in SOURCES for x in named.get(kind, [own for own in kind.own_layers if own not in taken])]
     layers = net.manifest.layers
     net.revise(layers={name: layers[name] for name in [*order, *layers] if name in layers})
+
+
+def _report_recall(net: BaseNetwork) -> str:
+    """Put the recall of each approximate layer in the report. Gives a sentence on the method, if there is any."""
+    layers = [layer for layer in net.layer_infos() if "recall" in layer.settings]
+    found = {layer.name: {key: layer.settings[key] for key in Recall.__annotations__} for layer in layers}
+    report = {name: part for name, part in net.manifest.report.items() if name != "neighbours"}
+    net.revise(report=report | ({"neighbours": found} if found else {}))
+    recalls = ", ".join(f"{part['recall']:.1%} in {name}" for name, part in found.items())
+    return f" They were found with an inverted file; on a sample of words, its recall was {recalls}." if found else ""
 
 
 def _report(net: BaseNetwork, sources: Collection[Source], words: Mapping[str, Any]) -> None:

@@ -12,8 +12,8 @@ from graphdsm.building.request import BuildSettings
 from graphdsm.building.sources.text import PROPER_NAMES, TextSource
 from graphdsm.core.nodes import CONTENT
 from graphdsm.features.text.function_words import word_classes
+from graphdsm.neighbors.approximate import layer_edges
 from graphdsm.neighbors.scaling import NEAREST, local_standardiser
-from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Fused
 from graphdsm.spaces.favouring import salience
 from graphdsm.store.base import BaseNetwork
@@ -59,8 +59,8 @@ def add_default_layer(
         )
     else:
         space = Fused([net.space(layer) for layer in layers], "stouffer", [trust[x] for x in layers], workers)
-    edges = top_n(space, settings.n, workers=workers, label="Fused neighbours")
-    net.add_layer(FUSED, fused_modality(net, layers), settings.n, edges, space, parts=layers)
+    edges, recall = layer_edges(space, settings.n, settings.neighbor_search, workers, "Fused neighbours")
+    net.add_layer(FUSED, fused_modality(net, layers), settings.n, edges, space, parts=layers, settings=recall)
     net.revise(default_layer=FUSED)
     return method
 

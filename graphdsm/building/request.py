@@ -10,6 +10,7 @@ from typing import Any
 from graphdsm._runtime.paths import Location
 from graphdsm.errors import InputError
 from graphdsm.features.text.layers import WEIGHTINGS
+from graphdsm.neighbors.approximate import SEARCHES
 
 Texts = Location | Iterable[Location] | Iterable[str] | Iterable[Sequence[str]]
 Tags = Location | Mapping[str, str | Sequence[str]] | Iterable[Sequence[str]]
@@ -45,6 +46,7 @@ class BuildSettings:
     weighting: str = "binary"
     latent_window: int | None = None
     dimensions: int | None = None
+    neighbor_search: str = "auto"
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]*", self.lang):
@@ -53,6 +55,8 @@ class BuildSettings:
             raise InputError(f"There is no preset {self.preset!r}. The only one is 'paper'.")
         if self.weighting not in WEIGHTINGS:
             raise InputError(f"There is no weighting {self.weighting!r}. Choose from: {', '.join(WEIGHTINGS)}.")
+        if self.neighbor_search not in SEARCHES:
+            raise InputError(f"There is no search {self.neighbor_search!r}. Choose from: {', '.join(SEARCHES)}.")
         for name in ("n", "min_count", "window", "latent_window", "dimensions"):
             if (count := getattr(self, name)) is not None and count < 1:
                 raise InputError(f"{name} must be at least 1, not {count}.")

@@ -115,6 +115,11 @@ _source_options = options(
         "--latent-window", type=COUNT, help="The latent layer's reach.  [default: shrinks as the corpus grows]"
     ),
     click.option("--dimensions", type=COUNT, help="The latent layer's size.  [default: grows with the corpus]"),
+    click.option(
+        "--neighbor-search",
+        type=click.Choice(["auto", "exact", "approximate"]),
+        help="How dense vectors' neighbours are found.  [default: auto, exact up to 300,000 words]",
+    ),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 

@@ -42,6 +42,8 @@ def _summary(name: str, part: Mapping[str, Any]) -> str:
             "{read:,} of {found:,} read with {encoder}; {untagged:,} have no tag that is a word of the network, "
             "{skipped:,} skipped"
         ).format_map(part)
+    if name == "neighbours":
+        return _recall_summary(part)
     if name == "words":
         return _words_summary(part)
     plain = {key: value for key, value in part.items() if isinstance(value, str | int | float)}
@@ -70,6 +72,11 @@ def _words_summary(part: Mapping[str, Any]) -> str:
     if part["absent"]:
         notes.append(f"{part['absent']:,} of the lexicon not found ({', '.join(part['absent_examples'][:_SHOWN])})")
     return "; ".join(notes)
+
+
+def _recall_summary(part: Mapping[str, Any]) -> str:
+    layers = (f"in {name}, with a recall of {x['recall']:.1%} on {x['sampled']:,} words" for name, x in part.items())
+    return f"approximate {'; '.join(layers)}. For all of them, build with --neighbor-search exact"
 
 
 def _slices_summary(part: Mapping[str, Any]) -> str:

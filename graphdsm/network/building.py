@@ -48,6 +48,7 @@ class BuildingMethods(BaseNetwork):
         weighting: str | None = None,
         latent_window: int | None = None,
         dimensions: int | None = None,
+        neighbor_search: str | None = None,
         scheduler: Any = None,
         scratch: Location | None = None,
     ) -> None:
@@ -99,6 +100,8 @@ class BuildingMethods(BaseNetwork):
             weighting: The ``context`` layer's entries: "binary", the default, "count" or "ppmi".
             latent_window: The ``latent`` layer's reach on each side. The default shrinks as the corpus grows.
             dimensions: The most dimensions of the ``latent`` layer. The default grows with the corpus.
+            neighbor_search: "exact", "approximate", or by default "auto": exact up to 300,000 words a layer. Only
+                dense vectors and their default layer are searched approximately, and the report gives the recall.
             scheduler: A Dask scheduler's address, or a ``Client``.
             scratch: A folder for temporary files, about twice the text's size. The default is the system's.
 
@@ -132,6 +135,7 @@ class BuildingMethods(BaseNetwork):
             "weighting": weighting,
             "latent_window": latent_window,
             "dimensions": dimensions,
+            "neighbor_search": neighbor_search,
         }
         request = Request(
             text=text,
