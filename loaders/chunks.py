@@ -100,9 +100,9 @@ class Piece(NamedTuple):
 class Chunker:
     """Gathers the pieces of files into chunks of about ``size`` bytes, and numbers their documents."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, first_number: int = 0) -> None:
         self._size = size
-        self._documents = 0
+        self._documents = first_number
         self._clear()
 
     def add_file(self, file: str, pieces: Iterator[Piece]) -> Iterator[Chunk]:

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle
+from operator import getitem
+from pathlib import Path
 from typing import Any, TypeVar
 
 from graphdsm.errors import InputError, require
@@ -81,6 +83,41 @@ class Workers:
         futures = (self._submit(_call, function, _Opaque(item), near=place) for item, function, place in turns)
         yield from _in_order(futures, self._ahead())
 
+    def sums(self, function: Callable[[T], Sequence[R]], items: Iterable[T], parts: int) -> list[R]:
+        """Add up, in order, each of the ``parts`` that the function gives for an item.
+
+        On a cluster each sum stays with one worker, to which the others send their terms, until all are complete.
+        """
+        totals: list[Any] = [None] * parts
+        if self.client is None:
+            for terms in self.map(function, items):
+                for part, term in enumerate(terms):
+                    totals[part] = _added(totals[part], term)
+            return totals
+        places = self._places()
+        running: deque[Any] = deque()
+        for terms in self._submitted(function, items):
+            for part, place in zip(range(parts), cycle(places)):
+                totals[part] = self._submit(_added, totals[part], self._submit(getitem, terms, part), near=place)
+            running.append(terms)
+            if len(running) > self._threads():
+                running.popleft().exception()  # This waits for the result without fetching it.
+        running.clear()
+        return [total.result() for total in totals]
+
+    def see(self, files: Sequence[Path]) -> bool:
+        """Whether every worker finds these very files at their absolute paths."""
+        stamps = _stamps(files)
+        if stamps is None or self.client is None:
+            return stamps is not None
+        found = self.client.run(_stamps, files, on_error="return")
+        return bool(found) and all(own == stamps for own in found.values())
+
+    @property
+    def count(self) -> int:
+        """How many processes there are."""
+        return 1 if self.client is None else len(self._places())
+
     def _submitted(self, function: Callable[[T], Any], items: Iterable[T]) -> Iterator[Any]:
         # A task's result can be made again when its worker dies; scattered data cannot.
         shared = self._submit(_unwrap, _Opaque(function))
@@ -96,7 +133,10 @@ class Workers:
         return sorted(self.client.nthreads()) or [None]
 
     def _ahead(self) -> int:
-        return 2 * sum(self.client.nthreads().values()) + 1
+        return 2 * self._threads() + 1
+
+    def _threads(self) -> int:
+        return sum(self.client.nthreads().values())
 
 
 LOCAL = Workers()
@@ -131,6 +171,17 @@ def _unwrap(box: _Opaque) -> Any:
 
 def _made(recipe: _Opaque) -> Any:
     return recipe.value()
+
+
+def _added(total: Any, term: Any) -> Any:
+    return term if total is None else total + term
+
+
+def _stamps(files: Sequence[Path]) -> list[tuple[int, int]] | None:
+    """Each file's size and time; None unless all are regular files that can be read."""
+    if not all(os.access(file, os.R_OK) and file.is_file() for file in files):
+        return None
+    return [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
 
 
 def _call(function: Callable[[Any], R], item: _Opaque) -> R:

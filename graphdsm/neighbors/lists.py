@@ -15,12 +15,23 @@ class Lists:
         self._targets, self._weights = np.empty((len(sources), n), np.int32), np.empty((len(sources), n), np.float32)
 
     def add(self, edges: Edges) -> None:
-        """Take some sources' whole lists, whose ranks run from 1."""
+        """Take some sources' whole lists, whose ranks run from 1, in the place of any that they had."""
         firsts = np.flatnonzero(edges.rank == 1)
         rows, lengths = self.sources.searchsorted(edges.source[firsts]), np.diff(firsts, append=len(edges))
         places = np.repeat(rows * self._targets.shape[1] - 1, lengths) + edges.rank
         self._targets.reshape(-1)[places], self._weights.reshape(-1)[places] = edges.target, edges.weight
         self._lengths[rows] = lengths
+
+    def short(self) -> np.ndarray:
+        """The sources whose lists are not full."""
+        return self.sources[self._lengths < self._targets.shape[1]]
+
+    def have(self, edges: Edges) -> np.ndarray:
+        """Whether each of some edges is in its source's list."""
+        rows = self.sources.searchsorted(edges.source)
+        pairs = zip(rows.tolist(), edges.target.tolist())
+        listed = {row: set(self._targets[row, : self._lengths[row]].tolist()) for row in np.unique(rows).tolist()}
+        return np.array([target in listed[row] for row, target in pairs], bool)
 
     def edges(self) -> Edges:
         ranks = np.arange(1, self._targets.shape[1] + 1, dtype=np.int32)

@@ -33,10 +33,7 @@ class Ranking:
 
     def _shortlists(self, sources: np.ndarray, rows: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """How many targets could be among each source's n best; and those targets and their scores, end to end."""
-        lengths, columns = np.empty(len(rows), np.int64), np.empty(rows.size, np.int32)
-        own, slack = places_among(sources, self.targets), np.float32(2 * self.space.tolerance)
-        _shortlists(rows, rows.view(np.int32), own, n, slack, np.empty(rows.shape[1], np.int32), lengths, columns)
-        columns = columns[: lengths.sum()]
+        lengths, columns = best_columns(rows, n, 2 * self.space.tolerance, places_among(sources, self.targets))
         return lengths, self.targets[columns], rows[np.repeat(np.arange(len(rows)), lengths), columns]
 
     def _ranked(
@@ -47,6 +44,18 @@ class Ranking:
         lists, scores = np.full(listed.shape, -1, np.int32), np.zeros(listed.shape, np.float32)
         lists[listed], scores[listed] = targets, found
         return rank(sources, lists, self.space.scores(sources, lists) if self.space.tolerance else scores, n)
+
+
+def best_columns(rows: np.ndarray, n: int, slack: float = 0, own: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    """How many columns of each row are within ``slack`` of its n best positive scores; and those, end to end.
+
+    ``own`` gives a column of each row to pass over, or -1.
+    """
+    own = np.full(len(rows), -1) if own is None else own
+    lengths = np.empty(len(rows), np.int64)
+    columns, room = np.empty(rows.size, np.int32), np.empty(rows.shape[1], np.int32)
+    _shortlists(rows, rows.view(np.int32), own, n, np.float32(slack), room, lengths, columns)
+    return lengths, columns[: lengths.sum()].copy()
 
 
 def rank(sources: np.ndarray, lists: np.ndarray, scores: np.ndarray, n: int) -> Edges:
@@ -77,7 +86,7 @@ def _from_sort_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _shortlists(
     rows: np.ndarray, bits: Any, own: Any, n: int, slack: np.float32, room: Any, lengths: Any, columns: Any
 ) -> None:
-    """For each row, the columns within ``slack`` of its n best positive scores. ``bits`` is the rows' int32 view."""
+    """``bits`` is the rows' int32 view."""
     width, groups, done = rows.shape[1], 8 * n, 0
     for i in range(len(rows)):
         row, row_bits, places = rows[i], bits[i], columns[done:]

@@ -88,7 +88,7 @@ class _RoundedCosine(Cosine):
         return partial(self._rounded_rows, RoundedVectors(self.vectors, self.locate(targets)))
 
     def _rounded_rows(self, targets: Any, sources: np.ndarray) -> np.ndarray:
-        return targets.products(self.vectors[self.locate(sources)])
+        return targets.products(self.vectors, self.locate(sources))
 
 
 @compiled(

@@ -58,11 +58,11 @@ def test_summing_sparse_rows(client):
 
 
 def test_rounded_products(client):
-    def products(targets, sources):
-        return simd.RoundedVectors(targets, np.arange(len(targets))).products(sources)
+    def products(targets):
+        return simd.RoundedVectors(targets, np.arange(len(targets))).products(targets, np.arange(13))
 
     vectors = Cosine(np.arange(500), np.random.default_rng(0).normal(size=(500, 37))).vectors
-    for found in (client.submit(products, vectors, vectors[:13]).result(), products(vectors, vectors[:13])):
+    for found in (client.submit(products, vectors).result(), products(vectors)):
         assert np.abs(found - vectors[:13] @ vectors.T).max() <= simd.rounding_error(37)
 
 

@@ -1,5 +1,7 @@
 """What keeps small questions quick: few imports, loops that Python runs itself, and an index of spellings."""
 
+import subprocess
+import sys
 from difflib import get_close_matches
 from itertools import count
 
@@ -28,6 +30,18 @@ def test_python_and_machine_code_agree_to_the_bit(monkeypatch):
         options = [(metric, None, layer) for metric in ("direct", "correlation") for layer in net.layers]
         results.append((net.manifest.build, [net.similarity("otter", "heron", *own) for own in options]))
     assert results[0] == results[1]
+
+
+def test_a_question_about_two_words_imports_nothing_heavy(tmp_path):
+    graphdsm.build(text()).save(tmp_path / "net")
+    script = (
+        "import sys; from graphdsm.cli import main\n"
+        "for command, *more in (['similarity'], ['similarity', '--metric', 'correlation'], ['why']):\n"
+        "    main([command, sys.argv[1], 'otter', 'heron', *more], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "net"], capture_output=True, text=True, check=True)
+    assert not {"numba", "scipy", "polars", "simplemma"} & set(done.stdout.split())
 
 
 def test_much_compiling_is_announced_once(monkeypatch, tmp_path, capsys):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy import uint64
 
 from graphdsm._runtime.compiling import compiled, subroutine
+from graphdsm._runtime.instructions import prefetch
 from graphdsm._runtime.simd.intrinsics import (
     LANES,
     add_pair_products,
@@ -38,55 +39,48 @@ class RoundedVectors:
     """Some rows of unit vectors in int16. They are laid out for this machine, and again for any that unpickles them."""
 
     def __init__(self, vectors: np.ndarray, rows: np.ndarray) -> None:
-        self._allocate(len(rows), (vectors.shape[1] + 1) // 2)
-        for first in range(0, self.size, STRIP):
-            self._place(first, _rounded(vectors[rows[first : first + STRIP]], STRIP))
+        self._vectors, self._rows = vectors, rows
+        self._panels = _rounded(vectors, rows, len(rows) + -len(rows) % LANES, LANES)
 
-    def products(self, others: np.ndarray) -> np.ndarray:
-        """A float32 row for each of some other unit vectors: its dot products with all of these."""
-        out = np.empty((len(others) + -len(others) % 6, self.size), np.float32)
-        _products(_in_sixes(_rounded(others, len(out))), self._panels, out)
-        return out[: len(others)]
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RoundedVectors, (self._vectors, self._rows)
+
+    def products(self, vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """For each of some rows of any unit vectors, its dot products with all of these, in float32."""
+        out = np.empty((len(rows) + -len(rows) % 6, len(self._rows)), np.float32)
+        _products(_rounded(vectors, rows, len(out), 6), self._panels, out)
+        return out[: len(rows)]
 
     def pairs_reaching(self, floors: np.ndarray, first: int) -> np.ndarray:
         """Row, later row and dot product, for the pairs that reach the int32 floor of either.
 
         The rows are the strip that starts at ``first``, a multiple of ``STRIP``.
         """
-        padded = np.full(len(self._panels) * LANES, np.iinfo(np.int32).max, np.int32)
-        padded[: self.size] = floors
-        own = self._panels[first // LANES : (first + STRIP) // LANES].transpose(0, 2, 1).reshape(STRIP, -1)
-        return _strip(_in_sixes(own), self._panels, padded, self.size, first)
-
-    def __getstate__(self) -> tuple[int, np.ndarray]:
-        return self.size, self._panels.transpose(0, 2, 1).reshape(-1, self._panels.shape[1])
-
-    def __setstate__(self, state: tuple[int, np.ndarray]) -> None:
-        size, rows = state
-        self._allocate(size, rows.shape[1])
-        self._place(0, rows)
-
-    def _allocate(self, size: int, pairs: int) -> None:
-        """Panels hold two numbers to an int32, by group of ``LANES`` rows, pair of dimensions and row."""
-        strips = -(-size // STRIP)
-        self.size = size
-        self._panels = aligned((strips * STRIP // LANES, pairs, LANES), np.int32)
-
-    def _place(self, first: int, rows: Any) -> None:
-        groups = rows.reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1)
-        self._panels[first // LANES :][: len(groups)] = groups
+        padded = np.full(len(self._rows) + STRIP, np.iinfo(np.int32).max, np.int32)
+        padded[: len(self._rows)] = floors
+        own = _rounded(self._vectors, self._rows[first : first + STRIP], STRIP, 6)
+        return _strip(own, self._panels, padded, len(self._rows), first)
 
 
-def _rounded(vectors: np.ndarray, height: int) -> np.ndarray:
-    """Two numbers to an int32, with rows of zeros up to the height."""
-    rounded = np.zeros((height, vectors.shape[1] + vectors.shape[1] % 2), np.int16)
-    rounded[: len(vectors), : vectors.shape[1]] = np.rint(vectors * np.float32(SCALE))
-    return rounded.view(np.int32)
+def _rounded(vectors: np.ndarray, rows: np.ndarray, height: int, group: int) -> np.ndarray:
+    """Two numbers to an int32, by group of rows, pair of dimensions and row. Zeros fill it up to the height."""
+    pairs = (vectors.shape[1] + 1) // 2
+    panels, numbers = aligned((height // group, pairs, group), np.int32), np.zeros(2 * pairs, np.int16)
+    _round(vectors, rows.astype(np.int32), numbers, numbers.view(np.int32), panels)
+    return panels
 
 
-def _in_sixes(rows: np.ndarray) -> np.ndarray:
-    """By group of six rows, pair of dimensions and row."""
-    return np.ascontiguousarray(rows.reshape(-1, 6, rows.shape[1]).transpose(0, 2, 1))
+@compiled()
+def _round(vectors: np.ndarray, rows: np.ndarray, numbers: np.ndarray, pairs: np.ndarray, panels: np.ndarray) -> None:
+    size, group = vectors.shape[1], panels.shape[2]
+    for i in range(len(rows)):
+        for k in range(0, size if i + 2 < len(rows) else 0, 16):
+            prefetch(vectors, np.int64(rows[i + 2]) * size + k)
+        vector, panel, place = vectors[rows[i]], panels[i // group], uint64(i % group)
+        for k in range(size):
+            numbers[k] = np.rint(vector[k] * np.float32(SCALE))
+        for k in range(len(pairs)):
+            panel[k, place] = pairs[k]
 
 
 @subroutine(inline="always")
