@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -23,7 +23,7 @@ from graphdsm.errors import InputError
 from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.layers import TextSettings, default_min_count, text_spaces, vocabulary
 from graphdsm.features.text.words import CONTEXT_ONLY, WordRules, in_words
-from graphdsm.loaders import Chunk, read_corpus
+from graphdsm.loaders import Chunk, Portion, Portions, ReadingLog, ReadingOptions
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import in_memory
 
@@ -54,11 +54,13 @@ class TextSource(Source):
 
     def read(self, requests: Sequence[Request]) -> None:
         build, settings = self.build, self.build.settings
-        self.unread: dict[str, str] = {}
-        self.formats: dict[str, str] = {}
+        self._corpora: list[Portions] = []
+        self.log = ReadingLog()
         chunks = (chunk for request in requests for chunk in self._chunks(request))
         keep = {"keep_repeats": settings.paper, "keep_text": settings.sentences}
         corpus = Corpus.read(chunks, build.tokenizer, build.scratch, build.workers, **keep)
+        for portions in self._corpora:
+            self.log.add(portions.checked_log())
         tokens = int(corpus.counts.sum())
         if not tokens:
             raise InputError("The text has no words. Give files of running text.")
@@ -86,25 +88,21 @@ class TextSource(Source):
         build.text = ReadText(self.corpus, self.vocabulary, self.min_count, paths)
         self._describe(tokens, annotated=any(CONTEXT_ONLY in word for word in corpus.words))
 
-    def _chunks(self, request: Request) -> Iterator[Chunk]:
+    def _chunks(self, request: Request) -> Iterable[Chunk | Portion]:
         if isinstance(request.text, TextInMemory):
             return request.text.chunks()
         paths = [frame_as_file(request.text, self.build.scratch)] if is_frame(request.text) else request.text
         if self.build.settings.by != FOLDER:
-            return self._read(paths, request)
-        return (with_folders(chunk, path) for path in paths for chunk in self._read([path], request))
+            return self._portions(paths, request)
+        portions = ((path, portion) for path in paths for portion in self._portions([path], request))
+        return (with_folders(chunk, path) for path, portion in portions for chunk in portion.chunks())
 
-    def _read(self, paths: Sequence[Path], request: Request) -> Iterator[Chunk]:
-        return read_corpus(
-            paths,
-            CHUNK_BYTES,
-            self.unread,
-            columns=request.column or (),
-            encoding=request.encoding,
-            text_format=request.text_format,
-            lines=request.lines,
-            formats=self.formats,
+    def _portions(self, paths: Sequence[Path], request: Request) -> Portions:
+        options = ReadingOptions.of(
+            CHUNK_BYTES, request.column or (), request.encoding, request.text_format, request.lines
         )
+        self._corpora.append(Portions(paths, options))
+        return self._corpora[-1]
 
     def _earlier_words(self) -> list[str]:
         net = self.build.earlier
@@ -158,8 +156,8 @@ class TextSource(Source):
             "words": len(self.words),
             "phrases": phrases,
             **self.used,
-            "formats": _by_format(self.formats),
-            **skipped({_without_folder(path): why for path, why in self.unread.items()}),
+            "formats": _by_format(self.log.formats),
+            **skipped({_without_folder(path): why for path, why in self.log.skipped.items()}),
         }
         repeats = f", after {corpus.repeats:,} repeats of long sentences were removed" if corpus.repeats else ""
         units = f"lemmas (from {lemmas})" if lemmas else "word forms"

@@ -14,9 +14,21 @@ from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.errors import StorageError
 from graphdsm.features.text.phrases import BREAK, STOP
+from graphdsm.features.text.reading import tokenised
 from graphdsm.features.text.repeats import Repeats
 from graphdsm.features.text.tokenizer import Tokenizer
-from graphdsm.loaders import Chunk, Passages
+from graphdsm.loaders import Chunk, Passages, Portion
+
+BATCH_TOKENS = 8_000_000
+Batch = list[Path] | np.ndarray
+"""Whole sentences as ids, or the files that hold them."""
+
+
+def joined(batch: Batch) -> np.ndarray:
+    if isinstance(batch, np.ndarray):
+        return batch
+    texts = [np.fromfile(file, np.int32) for file in batch]
+    return texts[0] if len(texts) == 1 else np.concatenate(texts)
 
 
 @dataclass(frozen=True)
@@ -26,9 +38,13 @@ class Part:
     stem: Path
     passages: Passages
 
+    @property
+    def ids_file(self) -> Path:
+        return self.stem.with_suffix(".ids").absolute()
+
     def ids(self) -> np.ndarray:
         """The text, with ``STOP`` after each sentence."""
-        return np.fromfile(self.stem.with_suffix(".ids"), np.int32)
+        return joined([self.ids_file])
 
     def spans(self) -> np.ndarray:
         """Each sentence's first byte in ``written``, and the byte after its last."""
@@ -67,7 +83,7 @@ class Corpus:
     @classmethod
     def read(
         cls,
-        chunks: Iterable[Chunk],
+        chunks: Iterable[Chunk | Portion],
         tokenizer: Tokenizer,
         scratch: Path,
         workers: Workers = LOCAL,
@@ -76,19 +92,11 @@ class Corpus:
         keep_text: bool = False,
     ) -> Corpus:
         parts: list[Part] = []
-
-        def spooled() -> Iterator[Chunk]:
-            for chunk in chunks:
-                parts.append(Part(scratch / str(len(parts)), chunk.passages))
-                if keep_text:
-                    parts[-1].spool(".text", chunk.text)
-                yield chunk._replace(passages=Passages())
-
         index: dict[str, int] = {}
         counts, capitals = np.zeros((2, 0), np.int64)
         repeats, sentences = Repeats(), 0
         with progress(None, "Reading text", unit=" words", unit_scale=True) as bar:
-            for number, (words, own_capitals, text, spans) in enumerate(workers.map(tokenizer.encode, spooled())):
+            for chunk, (words, own_capitals, text, spans) in tokenised(chunks, tokenizer, keep_text, workers):
                 ids = np.array([index.setdefault(word, len(index)) for word in words], np.int32)
                 text = renumbered(text, ids)
                 if not keep_repeats:
@@ -98,8 +106,9 @@ class Corpus:
                 capitals[ids] += own_capitals
                 bar.update(_count(text, counts))
                 sentences += len(spans)
-                parts[number].spool(".ids", text)
-                parts[number].spool(".spans", spans)
+                parts.append(Part(scratch / str(len(parts)), chunk.passages))
+                for suffix, content in ((".text", chunk.text if keep_text else b""), (".ids", text), (".spans", spans)):
+                    parts[-1].spool(suffix, content)
         return cls(list(index), counts, capitals, sentences, repeats.count, parts)
 
     def rewritten(self, words: list[str], rewrite: Callable[[np.ndarray], np.ndarray]) -> Corpus:
@@ -114,14 +123,20 @@ class Corpus:
         counts = sum(LOCAL.map(rewrite_part, self.parts), np.zeros(len(words), np.int64))
         return replace(self, words=words, counts=counts, capitals=np.zeros_like(counts))
 
-    def batches(self, label: str, size: int = 8_000_000) -> Iterator[np.ndarray]:
-        """The text as ids, in whole sentences of about ``size`` tokens together."""
-        held: list[np.ndarray] = []
+    def batches(self, label: str) -> Iterator[np.ndarray]:
+        """The text as ids, in whole sentences of about ``BATCH_TOKENS`` together."""
+        return map(joined, self.batches_for(LOCAL, label))
+
+    def batches_for(self, workers: Workers, label: str) -> Iterator[Batch]:
+        """The same batches, as files wherever the workers see those."""
+        files: list[Path] = []
+        size = 0
         for part in progress(self.parts, label):
-            held.append(part.ids())
-            if sum(map(len, held)) >= size or part is self.parts[-1]:
-                yield np.concatenate(held)
-                held = []
+            files.append(part.ids_file)
+            size += part.ids_file.stat().st_size
+            if size >= 4 * BATCH_TOKENS or part is self.parts[-1]:
+                yield files if workers.see(files) else joined(files)
+                files, size = [], 0
 
 
 def renumbered(text: np.ndarray, ids: np.ndarray) -> np.ndarray:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy import uint32, uint64
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.instructions import prefetch
 from graphdsm._runtime.simd import add_to_row, empty_row, flush_row
 from graphdsm._runtime.workers import LOCAL, Workers
-from graphdsm.features.text.corpus import Corpus
+from graphdsm.features.text.corpus import Batch, Corpus, joined
 from graphdsm.features.text.phrases import STOP
 
+_BANDS_A_WORKER = 8
 _IGNORED = -2
 _AHEAD = 8
 """A word's occurrences are scattered, so memory is fetched this many of them early."""
@@ -31,7 +33,8 @@ def numbering(corpus: Corpus, words: np.ndarray) -> np.ndarray:
 
 def sentence_counts(corpus: Corpus, words: np.ndarray, workers: Workers = LOCAL) -> Any:
     """The lower triangle of the numbers of sentences that have both of two words. The diagonal counts each word's."""
-    return _total(partial(_in_sentences, numbering(corpus, words), len(words)), corpus, "Counting sentences", workers)
+    count = partial(_in_sentences, numbering(corpus, words), len(words))
+    return _total(count, corpus, words, "Counting sentences", workers)
 
 
 def window_counts(
@@ -49,14 +52,27 @@ def window_counts(
     """
     widths = np.ones(len(columns)) if widths is None else widths
     tables = numbering(corpus, rows), numbering(corpus, columns), weights, widths
-    return _total(partial(_in_windows, *tables, len(rows)), corpus, "Counting contexts", workers)
+    return _total(partial(_in_windows, *tables, len(rows)), corpus, rows, "Counting contexts", workers)
 
 
-def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, label: str, workers: Workers) -> Any:
-    total = None
-    for part in workers.map(count, corpus.batches(label)):
-        total = part if total is None else total + part
-    return total
+def _total(count: Callable[[np.ndarray], Any], corpus: Corpus, rows: np.ndarray, label: str, workers: Workers) -> Any:
+    """The sum of each batch's counts. It is added up in bands of rows, of which each worker holds a few."""
+    bands = _BANDS_A_WORKER * workers.count
+    # A word's distinct neighbours grow about as the root of its frequency.
+    entries = np.cumsum(np.sqrt(corpus.counts[rows]))
+    edges = [0, *entries.searchsorted(np.arange(1, bands) / bands * entries[-1]).tolist(), len(rows)]
+    sums = workers.sums(partial(_in_bands, count, edges), corpus.batches_for(workers, label), bands)
+    return vstack(sums, format="csr")
+
+
+def _in_bands(count: Callable[[np.ndarray], Any], edges: list[int], batch: Batch) -> list[Any]:
+    matrix, bands = count(joined(batch)), []
+    for first, last in pairwise(edges):
+        starts = matrix.indptr[first : last + 1]
+        entries = slice(starts[0], starts[-1])
+        arrays = matrix.data[entries], matrix.indices[entries], starts - starts[0]
+        bands.append(csr_array(arrays, shape=(last - first, matrix.shape[1])))
+    return bands
 
 
 def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
