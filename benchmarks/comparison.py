@@ -1,9 +1,10 @@
 """`compare` on the State of the Union speeches, beside two gensim models aligned by Procrustes.
 
-    python benchmarks/comparison.py DATA [--no-peer]
+    python benchmarks/comparison.py DATA [--replace] [--no-peer]
 
 For each seed, the speeches are dealt into random halves. Untouched, they should give no significant word. Then 20 of
-the 2,300 commonest content words each take over another's uses in one half, and keep their own.
+the 2,300 commonest content words each take over another's uses in one half. They keep their own uses too, so a
+rare word's hardly show in a frequent one. With --replace they lose their own in that half.
 """
 
 from __future__ import annotations
@@ -59,7 +60,7 @@ def lemmatised(net: graphdsm.Network, texts: Sequence[str]) -> list[list[str]]:
     return [[lemma.get(form, form) for form in sentence] for sentence in tokenize(sentences, "en")]
 
 
-def trial(texts: Sequence[str], seed: int, peer: bool) -> dict[str, float]:
+def trial(texts: Sequence[str], seed: int, replace: bool, peer: bool) -> dict[str, float]:
     random = np.random.default_rng(seed)
     halves = random.permutation(np.resize(["a", "b"], len(texts))).tolist()
     untouched = sliced(texts, halves)
@@ -67,7 +68,8 @@ def trial(texts: Sequence[str], seed: int, peer: bool) -> dict[str, float]:
     common = sorted((x for x in rows if x.word.isalpha()), key=lambda x: (-x.frequency_a - x.frequency_b, x.word))
     words = [row.word for row in common[:WORDS]]
     givers, takers = random.choice(words, (2, PLANTED), replace=False).tolist()
-    texts = [planted(untouched, x, dict(zip(givers, takers))) if half == "b" else x for x, half in zip(texts, halves)]
+    changes = dict(zip(givers, takers)) | {word: f"{word}x" for word in takers if replace}
+    texts = [planted(untouched, x, changes) if half == "b" else x for x, half in zip(texts, halves)]
     scored = set(words) - set(givers)
 
     began = time.process_time()
@@ -92,11 +94,12 @@ def trial(texts: Sequence[str], seed: int, peer: bool) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--replace", action="store_true")
     parser.add_argument("--no-peer", action="store_true")
     options = parser.parse_args()
     with lzma.open(options.data / "state-of-the-union/speeches.jsonl.xz", "rt", encoding="utf-8") as file:
         texts = [json.loads(line)["text"] for line in file]
-    trials = [trial(texts, seed, not options.no_peer) for seed in range(5)]
+    trials = [trial(texts, seed, options.replace, not options.no_peer) for seed in range(5)]
     means = {name: float(np.mean([figures[name] for figures in trials])) for name in trials[0]}
     show([*({"seed": seed} | figures for seed, figures in enumerate(trials)), {"seed": "mean"} | means])
 
