@@ -16,6 +16,8 @@ from pathlib import Path
 
 import librosa
 import numpy as np
+from scipy.io import wavfile
+from scipy.signal import resample_poly
 from threadpoolctl import threadpool_limits
 
 import graphdsm
@@ -42,6 +44,12 @@ def librosa_timbre(samples: np.ndarray) -> np.ndarray:
     return np.concatenate([mfccs.mean(axis=1), mfccs.std(axis=1)])
 
 
+def as_cd_audio(samples: np.ndarray) -> bytes:
+    doubled = np.clip(resample_poly(samples, 2, 1), -1, 1)
+    wavfile.write(file := io.BytesIO(), 2 * RATE, (np.column_stack([doubled, doubled]) * 32767).astype(np.int16))
+    return file.getvalue()
+
+
 def milliseconds(work: Callable, items: list) -> float:
     """CPU time for one item, the best of three rounds."""
     rounds = []
@@ -61,9 +69,11 @@ def speed(files: list[bytes]) -> None:
         return librosa.load(io.BytesIO(data), sr=RATE)[0]
 
     decoded = list(map(decode, files))
+    from_file = lambda x: describe_sounds([decode(x)]), lambda x: librosa_timbre(load(x))
     contests = {
         "samples to features": (decoded, lambda x: describe_sounds([x]), librosa_timbre),
-        "file to features": (files, lambda x: describe_sounds([decode(x)]), lambda x: librosa_timbre(load(x))),
+        "22 kHz Ogg to features": (files, *from_file),
+        "44 kHz stereo WAV to features": (list(map(as_cd_audio, decoded[::4])), *from_file),
     }
     rows = []
     for name, (items, ours, theirs) in contests.items():

@@ -13,7 +13,10 @@ from .errors import InputError
 
 # Only these containers are opened. Others, such as playlists, lead to further files and addresses.
 _OPTIONS = {"format_whitelist": "wav,w64,aiff,flac,ogg,mp3,mov,aac", "protocol_whitelist": "none"}
+# Searching a WAV file's samples for a hidden codec would take five times as long as decoding them.
+_OPTIONS["max_probe_packets"] = "1"
 _BLOCK_SAMPLES = 1 << 17
+_FEW_BAD_PACKETS = 5
 _SILENCE = 1e-4
 """Three steps of a 16-bit file, which dither alone can give."""
 
@@ -58,7 +61,9 @@ def decode_sound(data: bytes, name: str, rate: int) -> np.ndarray:
     samples = np.concatenate(blocks)
     if not np.isfinite(samples).all():
         raise InputError(f"{name} is damaged: some samples are not numbers. Save it again.")
-    if not len(samples) or np.ptp(samples) < _SILENCE:
+    if not len(samples):
+        raise InputError(f"{name} is empty or damaged. Leave it out.")
+    if np.ptp(samples) < _SILENCE:
         raise InputError(f"{name} is silent. Leave it out.")
     return samples
 
@@ -67,14 +72,13 @@ def _mono_blocks(container: Any, rate: int) -> Iterator[np.ndarray]:
     """Codecs give short frames. Converting many at once is several times quicker."""
     import av
 
-    waiting, resampler = av.AudioFifo(), av.AudioResampler("flt", rate=rate)
+    waiting, resampler = av.AudioFifo(), av.AudioResampler("fltp", rate=rate)
 
     def converted(frame: Any) -> Iterator[np.ndarray]:
         for block in resampler.resample(frame):
-            channels = block.to_ndarray().reshape(block.samples, -1)
-            yield np.dot(channels, np.full(channels.shape[1], 1 / channels.shape[1], np.float32))
+            yield block.to_ndarray().mean(axis=0)
 
-    for frame in container.decode(audio=0):
+    for frame in _frames(container):
         frame.pts = None
         waiting.write(frame)
         if waiting.samples >= _BLOCK_SAMPLES:
@@ -82,3 +86,16 @@ def _mono_blocks(container: Any, rate: int) -> Iterator[np.ndarray]:
     if waiting.samples:
         yield from converted(waiting.read())
     yield from converted(None)
+
+
+def _frames(container: Any) -> Iterator[Any]:
+    """Players pass over a bad packet, such as the tag between two MP3 files that were joined. Many are damage."""
+    import av
+
+    bad = 0
+    for packet in container.demux(audio=0):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if (bad := bad + 1) > _FEW_BAD_PACKETS:
+                raise

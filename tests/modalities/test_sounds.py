@@ -52,6 +52,10 @@ def test_only_the_start_of_a_long_recording_is_heard(monkeypatch):
     assert len(decode_sound(encoded(samples("hum", seconds=30)), "long", 8000)) == 16000
 
 
+def test_two_mp3_files_that_were_joined():
+    assert len(decode_sound(2 * encoded(samples("hum"), "mp3"), "twice", 8000)) == pytest.approx(16000, rel=0.1)
+
+
 def test_a_playlist_is_not_followed(tmp_path):
     (tmp_path / "a.wav").write_bytes(encoded(samples("hum")))
     with pytest.raises(InputError, match="not in a known format"):
