@@ -20,6 +20,7 @@ _NO_RESPONSE = {"NA", "No more responses", "Unknown word", "#Missing", "#Unknown
 _ITEMS = ("item", "entry", "word", "response")
 _LISTS = ("id", "subject", "subjectid", "subj", "participant", "participantid", "sid", "listnum", "list", "listid")
 _POSITIONS = ("itemnum", "position", "order")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SAMPLE = 200
 _CURE = "Name the columns cue, response and, if there is one, strength."
 
@@ -55,12 +56,19 @@ def table_associations(records: Iterable[Record]) -> Iterator[Association]:
     return _unnamed(rows, top)
 
 
-def association(row: Record, cue: str, response: str, cell: str) -> Association:
+def association(row: Record, cue: str, response: str, cell: str, among_counts: bool = False) -> Association:
     """The association, if its strength is a sound number."""
+    if among_counts and _THOUSANDS.fullmatch(cell):
+        raise row.error(f"among whole numbers, {cell!r} may mean thousands or a fraction. Write it without the mark.")
     strength = number(cell)
     if strength is None or not math.isfinite(strength) or strength < 0:
         raise row.error(f"the strength {cell[:40]!r} is not a number of 0 or more. Mend or remove it.")
     return Association(cue, response, strength)
+
+
+def _are_counts(cells: list[str]) -> bool:
+    others = [cell for cell in cells if cell and not _THOUSANDS.fullmatch(cell)]
+    return len(others) > 1 and all(map(str.isdigit, others))
 
 
 def _first(wanted: Sequence[str], names: Sequence[str]) -> str:
@@ -80,12 +88,13 @@ def _norms(rows: Iterable[Record], top: list[Record]) -> Iterator[Association]:
     names = list(top[0].cells)
     cue, responses = _first(_CUES, names), _response_columns(names)
     strength = _strength_column(top, [name for name in names if name not in (cue, *responses)], responses)
+    among_counts = bool(strength) and _are_counts([row.text(strength) for row in top])
     for row in rows:
         row.check_width()
         for column in responses:
             response = row.text(column)
             if response and strength:
-                yield association(row, row.text(cue), response, row.text(strength))
+                yield association(row, row.text(cue), response, row.text(strength), among_counts)
             elif response and response not in _NO_RESPONSE:
                 yield Association(row.text(cue), response, 1.0)
 
@@ -126,12 +135,14 @@ def _unnamed(rows: Iterator[Record], top: list[Record]) -> Iterator[Association]
     if _mostly_numbers(sample, 1) and not _mostly_numbers(sample, 0):
         raise top[-1].error(f"expected a cue and a response, but the second cell is a number. {_CURE}")
     if _mostly_numbers(sample, 2):
-        if len(sample[0]) > 2 and sample[0][2].replace(" ", "").replace("_", "").isalpha():
+        strengths = [cells[2] if len(cells) > 2 else "" for cells in sample]
+        if re.sub("[ _]", "", strengths[0]).isalpha() and number(strengths[0]) is None:
             next(rows)  # A header in other words than ours.
+        among_counts = _are_counts([cell for cell in strengths if number(cell) is not None])
         for row in rows:
             if len(row.loose) < 3:
                 raise row.error("expected a cue, a response and a strength. Mend or remove the row.")
-            yield association(row, *row.loose[:3])
+            yield association(row, row.loose[0], row.loose[1], row.loose[2], among_counts)
     elif widths in ({3}, {4}) and len(sample) > 1:
         raise top[0].error(f"it is unclear what the columns hold. {_CURE}")
     else:

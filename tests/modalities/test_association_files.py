@@ -96,6 +96,9 @@ def test_an_undirected_edge_goes_both_ways():
     [
         ("dog,cat,0\n", "no associations"),
         ("cue,response,strength\ndog,cat,1\ndog,bone,many\n", "line 3.*'many' is not a number"),
+        ("dog\tcat\t12\ndog\tbone\t1,400\nsun\tmoon\t9\n", "line 2.*thousands"),
+        ("cue,response,n\ndog,cat,12\ndog,bone,1.400\nsun,moon,9\n", "line 3.*thousands"),
+        ("dog,cat,NaN\ndog,bone,1\nsun,moon,9\n", "line 1.*not a number"),
         ("dog,cat,-1\n", "not a number of 0 or more"),
         ("dog 0.1 0.2\ncat 0.3 0.1\n", "second cell is a number"),
         ("dog,cat,pet\nsun,moon,sky\n", "unclear what the columns hold"),
