@@ -10,12 +10,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-__all__ = ["Query", "shipped_queries"]
+__all__ = ["Query", "literal", "shipped_queries"]
 
 _EXAMPLE = re.compile(r"^// :param (\w+) => (.+)\n", re.MULTILINE)
 _OPTIONAL = re.compile(r"( WHERE | AND )\(\$(\w+) IS NULL OR ([^()]+)\)$", re.MULTILINE)
-# Besides quotes and control characters: & and # would cut a Browser link short.
-_UNSAFE = re.compile(r"[\\'\x00-\x1f\x7f-\x9f\u2028\u2029&#]")
+# Besides the backslash and control characters: & and # would cut a Browser link short.
+_UNSAFE = re.compile(r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029&#]")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Query:
         """The query ready to paste: each parameter replaced by its value, or its example, as an escaped literal."""
         values = {**self.examples, **values}
         text = _OPTIONAL.sub(lambda x: "" if values[x[2]] is None else x[1] + x[3], _EXAMPLE.sub("", self.text))
-        return re.sub(r"\$(\w+)", lambda found: _literal(values[found[1]]), text).strip()
+        return re.sub(r"\$(\w+)", lambda found: literal(values[found[1]]), text).strip()
 
 
 @cache
@@ -52,13 +52,14 @@ def shipped_queries() -> dict[str, Query]:
     return {file.stem: Query(file.stem, file.read_text(encoding="utf-8")) for file in files}
 
 
-def _literal(value: Any) -> str:
+def literal(value: Any, quote: str = "'") -> str:
+    """A value as Cypher writes it. Text stays text, whatever it holds."""
     if isinstance(value, str):
-        return "'" + _UNSAFE.sub(lambda c: "\\" + c[0] if c[0] in "\\'" else _escape(c[0]), value) + "'"
+        return quote + _UNSAFE.sub(lambda unsafe: _escape(unsafe[0]), value).replace(quote, "\\" + quote) + quote
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_literal, value)) + "]"
+        return "[" + ", ".join(literal(item, quote) for item in value) + "]"
     return json.dumps(value)
 
 
 def _escape(character: str) -> str:
-    return {"\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character, f"\\u{ord(character):04x}")
+    return {"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}.get(character, f"\\u{ord(character):04x}")

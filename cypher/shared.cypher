@@ -4,11 +4,14 @@
 // :param other => "cat"
 // :param layer => "fused"
 // :param n => 50
-MATCH (w:Word) WHERE w.name IN [$word, $other] AND ($lang IS NULL OR w.lang = $lang)
+MATCH (a:Word {name: $word}) WHERE ($lang IS NULL OR a.lang = $lang)
+MATCH (b:Word {name: $other}) WHERE ($lang IS NULL OR b.lang = $lang)
 MATCH (layer:GraphDSMLayer {name: toLower($layer)})
-WITH w, toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
-MATCH (w)-[e]->(v) WHERE type(e) = kind AND e.rank <= deepest
-WITH v, collect(CASE w.name WHEN $word THEN e END)[0] AS r, collect(CASE w.name WHEN $other THEN e END)[0] AS s
-WHERE r IS NOT NULL AND s IS NOT NULL
-RETURN startNode(r) AS a, startNode(s) AS b, r, s, v, v.name AS word, r.rank AS rank, s.rank AS other_rank
+WITH a, b, toUpper(layer.name) AS kind, ceil($n * layer.share) AS deepest
+WITH a, b, [(a)-[r]->() WHERE type(r) = kind AND r.rank <= deepest | r] AS first,
+  [(b)-[s]->() WHERE type(s) = kind AND s.rank <= deepest | s] AS second
+UNWIND first AS r
+UNWIND [s IN second WHERE endNode(s) = endNode(r)] AS s
+WITH a, b, r, s, endNode(r) AS v
+RETURN a, b, r, s, v, v.name AS word, r.rank AS rank, s.rank AS other_rank
 ORDER BY rank + other_rank, word

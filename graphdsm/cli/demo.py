@@ -32,6 +32,8 @@ def demo(no_browser: bool, force: bool) -> None:
 
     from graphdsm import database, demo
     from graphdsm.cli.database import show_served
+    from graphdsm.database.browser import install_style_and_guide
+    from graphdsm.database.server.process import Server
     from graphdsm.demo.explorer import start_in_background
 
     if force or not demo.is_built():
@@ -49,7 +51,9 @@ def demo(no_browser: bool, force: bool) -> None:
         folder, n=LOADED_DEPTH, replace=force, force=force, query="side_by_side", parameters=parameters
     )
     show_served(served)
-    explorer = f"{start_in_background(folder)}#word?w={WORD}"
+    address = start_in_background(folder)
+    install_style_and_guide(Server(), net.store, address)
+    explorer = f"{address}#word?w={WORD}"
     click.echo(f"\nThe explorer, with the pictures and sentences behind each edge: {explorer}")
     if not no_browser:
         webbrowser.open(served.link)

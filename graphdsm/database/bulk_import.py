@@ -99,6 +99,7 @@ def _write_tables(folder: Path, load: str, payload: Payload) -> Iterator[tuple[s
     for i, (layer, edges) in enumerate(payload.edges.items()):
         ends = {":START_ID": places[edges.source], ":END_ID": places[edges.target]}
         table, path = pl.DataFrame(ends | {"weight:float": edges.weight, "rank:int": edges.rank}), folder / f"{i}.csv"
+        table = table.sort(":START_ID", maintain_order=True)  # In the nodes' order, which Browser's first look shows.
         table.with_columns(modality=pl.lit(payload.manifest.layers[layer].modality)).write_csv(path)
         yield f"--relationships={layer.upper()}=", path
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from graphdsm.core.manifest import Manifest
 from graphdsm.database import bulk_import, data_folders
-from graphdsm.database.browser import unpack_browser
+from graphdsm.database.browser.patches import unpack_browser
 from graphdsm.database.connection import Database
 from graphdsm.database.edits.baseline import Baseline
 from graphdsm.database.edits.findings import Edits

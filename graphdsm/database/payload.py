@@ -14,14 +14,18 @@ import numpy as np
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node, Nodes
-from graphdsm.database.schema import LoadedManifest
+from graphdsm.database.schema import TAGGED_IN, LoadedManifest
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, Names
-from graphdsm.store.bundles import edges_bundle
+from graphdsm.store.bundles import BundleStore, edges_bundle
 from graphdsm.store.changes import in_memory
+from graphdsm.store.picture_links import LINKS, word_pictures
 
 LONGEST_NAME = 8000
 """In bytes: Neo4j cannot index a longer value."""
+PICTURES_A_WORD = 20
+FIRST_LOOK = 25
+"""The nodes that Browser shows of a label."""
 
 
 @dataclass(frozen=True)
@@ -83,16 +87,17 @@ class Payload:
     def storage_order(self) -> np.ndarray:
         """The ids in the order in which nodes are created, and so in which a query with no ORDER BY meets them.
 
-        A telling word and its neighbours come first; then the network's own language, from its commonest content words
-        down; then the other nodes likewise.
+        A telling word comes first, with the words that its closest ties lead to; then the network's own language, from
+        its commonest content words down; then the other nodes likewise.
         """
         ids, lang = np.arange(len(self.nodes)), self.manifest.lang
         words, first = common_words(self.nodes, lang), []
         if layer := self.manifest.default_layer:
             examples = self.nodes.find_words(["dog"], lang)
-            linked = (id for id in [*examples[examples >= 0], *words] if self.out_edges(layer, id))
-            for word in islice(linked, 1):
-                first = [word, *self.edges[layer].target[self.out_edges(layer, word)[:24]]]
+            first = list(islice((id for id in [*examples[examples >= 0], *words] if self.out_edges(layer, id)), 1))
+            for word in islice(first, FIRST_LOOK):  # The list grows as it is walked.
+                closest = self.edges[layer].target[list(self.out_edges(layer, word)[:3])]
+                first += [id for id in closest if id not in first]
         others = np.argsort(-self.nodes.frequencies(ids), kind="stable")
         return np.array(list(dict.fromkeys(map(int, [*first, *words, *others]))))
 
@@ -120,8 +125,18 @@ class Payload:
             default_layer=manifest.default_layer if manifest.default_layer in visible else next(iter(visible), ""),
         )
         return cls(
-            LoadedManifest.of(manifest, visible), store.nodes, edges, {name: store.bundles[name] for name in names}
+            LoadedManifest.of(manifest, visible), _with_pictures(store), edges, {x: store.bundles[x] for x in names}
         )
+
+
+def _with_pictures(store: BundleStore) -> Nodes:
+    nodes = store.nodes
+    if LINKS not in store.manifest.attachments:
+        return nodes
+    links = store.attachment(LINKS)
+    pictures = word_pictures(BaseNetwork(store), links["words"], PICTURES_A_WORD)
+    by_id = dict(zip(nodes.find_words(list(pictures), links["lang"]).tolist(), pictures.values()))
+    return replace(nodes, columns={**nodes.columns, TAGGED_IN: [by_id.get(id) for id in range(len(nodes))]})
 
 
 def common_words(nodes: Nodes, lang: str) -> np.ndarray:

@@ -128,6 +128,8 @@ def _announce(record: dict[str, Any], new: Baseline, transaction: neo4j.Transact
         {"name": x.name, "modality": x.modality, "depth": x.depth, "edges": x.edges, "share": x.max_rank(2) / 2}
         for x in new.payload.manifest.layers.values()
     ]
+    for layer in layers:
+        layer["is_default"] = layer["name"] == new.payload.manifest.default_layer or None
     transaction.run("MERGE (network:GraphDSMNetwork) SET network += $record", record=record)
     transaction.run(
         f"MATCH (n:GraphDSMLayer) WHERE NOT n.name IN $names AND NOT ($keep AND n.how IS NOT NULL) {_REMOVE}",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from graphdsm.database.payload import common_words
 from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import InputError
 from graphdsm.store.lookup import find_words, language, require_words
+from graphdsm.store.picture_links import LINKS
 from graphdsm.store.protocol import Store
 
 _WORDS = ("word", "other")
@@ -46,6 +48,8 @@ def applicable(store: Store, query: Query) -> bool:
         return {"text", "visual"} <= {info.modality for info in layers.values()}
     if query.name in _OVER_VECTORS:
         return bool(_indexed(store))
+    if query.name == "pictures" and LINKS in store.manifest.attachments:
+        return True
     if query.name in _NEEDS:
         return _NEEDS[query.name] in layers
     return len(layers) >= (2 if "second" in query.examples else 1)
@@ -53,7 +57,8 @@ def applicable(store: Store, query: Query) -> bool:
 
 def fitting_parameters(store: Store, query: Query, given: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter: as given, with words spelled the network's way; else one that this network can answer."""
-    values = {**query.examples, **_layers(store.manifest, given), **given}
+    given = {key: _layer_name(store.manifest, value) if key in _LAYERS else value for key, value in given.items()}
+    values = {**query.examples, **_layers(store.manifest, query, given), **given}
     if query.name in _OVER_VECTORS and "layer" not in given:
         values["layer"] = next(iter(_indexed(store)), query.examples["layer"])
     lang = language(store, given.get("lang"))
@@ -63,10 +68,14 @@ def fitting_parameters(store: Store, query: Query, given: Mapping[str, Any]) -> 
         values[key] = store.nodes.names[id] if id >= 0 else given[key]
     if missing := [key for key in _WORDS if key in query.examples and key not in given]:
         layers = [values[key].lower() for key in _LAYERS if key in query.examples] + [_NEEDS.get(query.name, "")]
+        if query.name == "pictures" and LINKS in store.manifest.attachments:
+            layers = ["visual"]
         taken, examples = [values[key] for key in given.keys() & _WORDS], _words(store, layers, lang, query)
         for key in missing:
             values[key] = next((word for word in examples if word not in taken), values[key])
             taken.append(values[key])
+        if query.name == "shared" and "other" in missing:
+            values["other"] = _companion(store, values["layer"].lower(), values["word"], values["other"], lang)
     if "image" in query.examples and "image" not in given and len(images := store.nodes.ids("image")):
         values["image"] = store.nodes.names[images[0]]
     return {key: values[key] for key in query.examples}
@@ -91,6 +100,11 @@ def run(store: DatabaseStore, query: Query, given: Mapping[str, Any]) -> list[di
     return rows
 
 
+def slice_layers(manifest: Manifest) -> list[str]:
+    """The layers of the corpus's slices, in their order."""
+    return [name for name, info in manifest.layers.items() if "slice" in info.settings]
+
+
 def _indexed(store: Store) -> list[str]:
     return store.vectors if isinstance(store, DatabaseStore) else []
 
@@ -110,6 +124,9 @@ def _check(store: DatabaseStore, query: Query, values: Mapping[str, Any]) -> Non
     for key in () if query.name in _OVER_VECTORS else values.keys() & _LAYERS:
         store.edges(store.manifest.layer(values[key]).name, np.empty(0, int))
     ids = require_words(store, [values[key] for key in _WORDS if key in values], values.get("lang"))
+    for layer in (values["first"], values["second"]) if query.name == "compare" else ():
+        if not len(store.edges(layer, ids, 1)):
+            raise InputError(f"{values['word']!r} is too rare in {layer} to have neighbours there.")
     if query.name == "community" and not any("community" in own for own in store.properties(ids).values()):
         raise InputError(f"{values['word']!r} has no community yet. Write them with `graphdsm communities`.")
     if values.get("to"):
@@ -122,8 +139,18 @@ def _check(store: DatabaseStore, query: Query, values: Mapping[str, Any]) -> Non
             raise InputError(f"There is already a layer {values['name']!r}. Choose another with name=NAME.")
 
 
-def _layers(manifest: Manifest, given: Mapping[str, Any]) -> dict[str, str]:
-    """The default layer; and to compare, the best text layer and a visual one, or else any two."""
+def _layer_name(manifest: Manifest, given: str) -> str:
+    """A slice may be named by its value, such as 1990."""
+    with suppress(InputError):
+        return manifest.layer(str(given)).name
+    return given
+
+
+def _layers(manifest: Manifest, query: Query, given: Mapping[str, Any]) -> dict[str, str]:
+    """The default layer; and as a pair, the first slice and the last, a text layer and a visual one, or any two."""
+    slices = [name for name in slice_layers(manifest) if name not in (given.get("first"), given.get("second"))]
+    if query.name == "compare" and slices:
+        return {"first": slices[0], "second": slices[-1]}
 
     def best(modality: str, taken: Collection[Any]) -> str:
         free = [info for info in manifest.layers.values() if info.name not in taken] or manifest.layers.values()
@@ -132,6 +159,19 @@ def _layers(manifest: Manifest, given: Mapping[str, Any]) -> dict[str, str]:
 
     first = given.get("first") or best("text", [given.get("second")])
     return {"layer": manifest.default_layer, "first": first, "second": best("visual", [first])}
+
+
+def _companion(store: Store, layer: str, word: str, preferred: str, lang: str) -> str:
+    """The preferred word if it shares neighbours with this one, and otherwise the neighbour that shares most."""
+    first, second = find_words(store, [word, preferred], lang).tolist()
+    if first < 0 or layer not in store.manifest.layers:
+        return preferred
+    near = store.edges(layer, np.array([first]), 20).target
+    theirs = store.edges(layer, np.unique([*near, max(second, 0)]), 20)
+    sharing = theirs.source[np.isin(theirs.target, near) & (theirs.source != first)]
+    if second in sharing or not len(sharing):
+        return preferred
+    return store.nodes.names[np.bincount(sharing).argmax()]
 
 
 def _words(store: Store, layers: list[str], lang: str, query: Query) -> Iterator[str]:

@@ -22,6 +22,8 @@ from graphdsm.errors import DatabaseError
 VERSION = 2
 NODE_KEYS = ("name", "lang", "_id", "_load")
 EDGE_KEYS = ("modality", "weight", "rank")
+TAGGED_IN = "tagged_in"
+"""A word's most typical pictures. A load adds this property for Cypher, and Python does not read it back."""
 USUAL_KINDS = ("word", "image", "document")
 OUR_INDEXES = "graphdsm_(node|data|layer|community|word|image|document|kind_.+|vectors|vector_.+)"
 """The names of the indexes that graphdsm makes, as a regular expression."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graphdsm._runtime.paths import Location
-from graphdsm.database import browser, data_folders, local, queries
+from graphdsm.database import browser, data_folders, local
 from graphdsm.database.connection import Database
 from graphdsm.database.loading import Permission
 from graphdsm.database.login import Login
@@ -90,8 +90,7 @@ def start(
                 store = DatabaseStore(db)
                 browser.install_style_and_guide(server, store)
                 if store.manifest.layers:
-                    first = queries.find_query(query or browser.first_query(store.manifest), parameters)
-                    statement = first.inlined(queries.fitting_parameters(store, first, parameters or {}))
+                    statement = browser.first_statement(store, query, parameters or {})
     return Served(run.uri, browser.link(run, statement), server.password, tuple(carried))
 
 

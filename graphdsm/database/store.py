@@ -21,7 +21,7 @@ from graphdsm.cypher import shipped_queries
 from graphdsm.database.blobs import StoredValue
 from graphdsm.database.connection import Database
 from graphdsm.database.login import Login
-from graphdsm.database.schema import LoadedManifest, Published, published, published_load
+from graphdsm.database.schema import TAGGED_IN, LoadedManifest, Published, published, published_load
 from graphdsm.errors import DatabaseError, InputError
 
 T = TypeVar("T")
@@ -64,12 +64,13 @@ class _Load:
     def _numbered(self) -> tuple[Nodes, np.ndarray]:
         built = Nodes.from_bundle(self.bundle("nodes"))
         kept = self.bundles["ledger"]["kept_nodes"].whole if "ledger" in self.bundles else []
-        if not kept:
-            return built, np.arange(len(built), dtype=np.int32)
-        table = {built[id]: built.properties(id) for id in range(len(built))}
-        table |= {Node(*node): properties for node, properties in kept}
-        nodes = Nodes.of(table)
-        return nodes, nodes.find(table)
+        nodes, ids = built, np.arange(len(built), dtype=np.int32)
+        if kept:
+            table = {built[id]: built.properties(id) for id in range(len(built))}
+            table |= {Node(*node): properties for node, properties in kept}
+            nodes = Nodes.of(table)
+            ids = nodes.find(table)
+        return replace(nodes, columns={key: x for key, x in nodes.columns.items() if key != TAGGED_IN}), ids
 
 
 class DatabaseStore:
@@ -119,7 +120,7 @@ class DatabaseStore:
             rows = chain.from_iterable(rows for (rows,) in self._read_by_name(query, ids, "nodes", load=load.id))
             found = {int(load.ids[row["_id"]]): row for row in rows}
         return {
-            id: {key: _plain(value) for key, value in found[id].items() if key not in _identity(load.nodes, id)}
+            id: {key: _plain(value) for key, value in found[id].items() if key not in _not_properties(load.nodes, id)}
             for id in (sorted(found) if ids is None else ids.tolist())
             if id in found
         }
@@ -251,8 +252,8 @@ def _placed_by_weight(edges: Edges, last_rank: int) -> Edges:
     return Edges(edges.source, edges.target, edges.weight, ranks)[order]
 
 
-def _identity(nodes: Nodes, id: int) -> tuple[str, ...]:
-    return ("name", "_id", "_load", "lang") if nodes.langs[id] else ("name", "_id", "_load")
+def _not_properties(nodes: Nodes, id: int) -> tuple[str, ...]:
+    return ("name", "_id", "_load", TAGGED_IN, *(["lang"] if nodes.langs[id] else []))
 
 
 def _plain(value: Any) -> Any:

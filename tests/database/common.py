@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import graphdsm
+
 FORMATS = Path(__file__).parents[1] / "formats"
 
 on_both_servers = pytest.mark.parametrize(
@@ -19,6 +21,14 @@ def edge_set(graph):
 
 def count(db, pattern="(x)"):
     return db.read(f"MATCH {pattern} RETURN count(x)")[0][0]
+
+
+def check_slices_and_norms(db, sliced):
+    norms = "MATCH (w:Word) WHERE w.conc_m IS NOT NULL RETURN w.name, w.conc_m, w.syllables, w.größe ORDER BY w.name"
+    assert list(map(tuple, db.read(norms))) == [("bank", 4.78, 1, 'a "big",\none'), ("river", 5, 2, None)]
+    with graphdsm.open(db.uri) as loaded:
+        assert loaded.neighbors("bank", "1950") == sliced.neighbors("bank", "1950")
+        assert loaded.compare("1900", "2000", "bank")["course"] == sliced.compare("1900", "2000", "bank")["course"]
 
 
 def wait_for(condition):

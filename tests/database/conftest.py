@@ -74,6 +74,30 @@ def aligned():
 
 
 @pytest.fixture(scope="session")
+def sliced(tmp_path_factory):
+    """Three years in which "bank" moves from rivers to money and "reed" dies out, with norms of every type."""
+    rng, rows = np.random.default_rng(0), ["year,text"]
+    river, money = (
+        ["river", "water", "boat", "fish", "shore", "bridge", "stream", "flood", "lake", "wave", "mud", "sand"],
+        ["money", "loan", "credit", "cash", "debt", "coin", "price", "wage", "tax", "fund", "profit", "rent"],
+    )
+    for year, share in {1900: 0, 1950: 0.5, 2000: 1}.items():
+        for _ in range(400):
+            topic = money if rng.random() < 0.5 else river
+            words = rng.choice(topic, 4, replace=False).tolist()
+            words += ["bank"] * ((topic is money) == (rng.random() < share)) + ["reed"] * (
+                year == 1900 and topic is river
+            )
+            rows.append(f"{year},{' '.join(rng.permutation(words))}.")
+    (corpus := tmp_path_factory.mktemp("sliced") / "years.csv").write_text("\n".join(rows))
+    norms = [
+        {"word": "bank", "Conc.M": 4.78, "syllables": 1, "Größe": 'a "big",\none'},
+        {"word": "river", "Conc.M": 5, "syllables": 2},
+    ]
+    return graphdsm.build(text=corpus, by="year", properties=norms, phrases="none", n=12)
+
+
+@pytest.fixture(scope="session")
 def random_network():
     def make(seed, words=40, n=5, names=()):
         names = [*names, *(f"w{i}" for i in range(words))]

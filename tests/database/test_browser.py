@@ -1,66 +1,58 @@
-"""Neo4j Browser in Chromium."""
+"""Neo4j Browser in Chromium, on small networks. tests/test_demo.py follows its guide on the demo."""
 
-import shutil
+import fnmatch
 import zipfile
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+import graphdsm
+from graphdsm.database import browser as files
 from graphdsm.database import start
+from graphdsm.database.browser.patches import CLASSIC, NEWER
+from graphdsm.database.server.process import Server
+from graphdsm.explorer.server import USUAL_PORT
 from graphdsm.palette import layer_colours
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1400, "height": 1300})
-        page.set_default_timeout(120_000)
-        yield page
-        browser.close()
+from tests.database.neo4j_browser import Browser, captions
+from tests.explorer.chromium import browser  # noqa: F401
 
 
-def test_the_link_draws_a_styled_graph_and_the_guide_runs(local_home, net, page, tmp_path):
+def colours(frame):
+    edges = frame.locator("g.relationship path.b-outline")
+    edges.first.wait_for(state="attached")
+    return sorted(edges.evaluate_all("all => all.map(x => x.getAttribute('fill'))"))
+
+
+def test_the_link_draws_a_styled_graph_and_the_guide_follows_a_load(local_home, net, sliced, browser):  # noqa: F811
     word = "r&d #1"
     served = start(net, query="side_by_side", parameters={"word": word, "first": "glove", "n": 5})
     assert served.password not in served.link
-    leaving = []
+    with Browser.opened(browser, served.link, served.password) as neo4j_browser:
+        frame, palette = neo4j_browser.run_editor(), layer_colours(net.layers)
+        neighbors = {x.word for layer in ("glove", "visual") for x in net.neighbors(word, layer, 5)}
+        expect(frame.locator("g.node")).to_have_count(len(neighbors) + 1)
+        assert colours(frame) == sorted([palette["glove"], palette["visual"]] * 5)
+        assert {"r&d#1", *(x for x in neighbors if x.isalpha())} <= captions(frame)
 
-    def route(route):
-        if urlsplit(route.request.url).hostname == "127.0.0.1":
-            route.continue_()
-        else:
-            leaving.append(route.request.url)
-            route.abort()
+        graphdsm.to_neo4j(sliced, replace=True)
+        neo4j_browser.page.reload()
+        neo4j_browser = Browser(neo4j_browser.page)
+        neo4j_browser.type(word="Bank")
+        frame = neo4j_browser.run_guide("Its nearest words in the first slice and in the last")
+        palette = layer_colours(sliced.layers)
+        assert colours(frame) == sorted([palette["year_1900"], palette["year_2000"]] * 10)
+        assert palette["year_1900"] != palette["year_2000"]
+        assert set(frame.locator("g.relationship text").all_text_contents()) == {"1900", "2000"}
 
-    page.route("**/*", route)
-    page.on("websocket", lambda ws: urlsplit(ws.url).hostname == "127.0.0.1" or leaving.append(ws.url))
-    page.goto(served.link)
-    page.fill("[data-testid=password]", served.password)
-    page.click("[data-testid=connect]")
-    expect(page.locator("pre.runnable").first).to_contain_text("'dog'")
-    page.click("[data-testid=editor-Run]")
 
-    frame = page.locator("[data-testid=frame]").first
-    neighbors = {x.word for layer in ("glove", "visual") for x in net.neighbors(word, layer, 5)}
-    expect(frame.locator("g.node")).to_have_count(len(neighbors) + 1)
-    expect(frame.locator("g.relationship")).to_have_count(10)
-    colours = layer_colours(net.layers)
-    fills = frame.locator("g.relationship path.b-outline").evaluate_all("all => all.map(x => x.getAttribute('fill'))")
-    assert sorted(fills) == sorted([colours["glove"], colours["visual"]] * 5)
-    captions = {"".join(text.split()) for text in frame.locator("g.node").all_text_contents()}
-    assert {"r&d#1", *(x for x in neighbors if x.isalpha())} <= captions
-
-    page.locator("pre.runnable").nth(1).locator("i").click()
-    expect(frame).to_contain_text("FUSED")
-    expect(frame.locator("g.node")).to_have_count(11)
-    expect(frame.locator("g.relationship")).to_have_count(10)  # More, if Browser connected the result's nodes.
-    page.screenshot(path=tmp_path / "browser.png")
-    assert leaving == []
+def test_the_pinned_browser_has_all_that_is_replaced_in_it():
+    (jar,) = Server().jars.glob("*-neo4j-browser-*.jar")
+    for pattern, patches in {"app-*.js": CLASSIC, "preview/assets/index-*.js": NEWER}.items():
+        with zipfile.ZipFile(jar) as archive:
+            (script,) = fnmatch.filter(archive.namelist(), f"browser/{pattern}")
+            content = archive.read(script)
+        assert [old for old in patches if old.encode() not in content] == []
+    assert f":{USUAL_PORT}/" in files.USUAL_EXPLORER
 
 
 def test_files_for_other_servers(holding, net, cli, tmp_path):

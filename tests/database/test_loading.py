@@ -3,7 +3,7 @@ import pytest
 import graphdsm
 from graphdsm.database import bolt, drop, run_query, write_properties
 from graphdsm.database.lock import WriterLock
-from tests.database.common import count, edge_set, on_both_servers
+from tests.database.common import check_slices_and_norms, count, edge_set, on_both_servers
 
 OWN = "MATCH (a:Word {mine: true})-[r]->(b) RETURN a, r, b"
 
@@ -35,6 +35,14 @@ def test_the_graph_model(holding, net):
     (word, edge), *others = db.read("MATCH (w:Word {name: 'dog'})-[r:VISUAL {rank: 1}]->(:Word) RETURN w, r")
     assert not others and word["lang"] == "en" and word["frequency"] > 0
     assert dict(edge) == {"modality": "visual", "weight": net.neighbors("dog", "visual")[0].weight, "rank": 1}
+
+
+def test_slices_and_norms_are_the_builds_own(db, sliced):
+    graphdsm.to_neo4j(sliced)
+    check_slices_and_norms(db, sliced)
+    assert graphdsm.to_neo4j(sliced, replace=True).carried == ()
+    assert list(graphdsm.to_neo4j(sliced, replace=True, layers=["1900", "2000"]).layers) == ["year_1900", "year_2000"]
+    assert drop()
 
 
 def test_many_tiles_hold_every_edge_once(db, random_network, monkeypatch):

@@ -16,12 +16,12 @@ from graphdsm.database.connection import Database
 from graphdsm.database.login import Login
 from graphdsm.database.server import process as server
 from graphdsm.database.server.process import Server
-from tests.database.common import count, edge_set, wait_for
+from tests.database.common import check_slices_and_norms, count, edge_set, wait_for
 from tests.database.curator import Curator
 
 
 def test_two_starts_import_one_private_server_and_a_rebuild_imports_again(
-    local_home, large, awkward, aligned, spawn, cli, monkeypatch
+    local_home, large, awkward, aligned, sliced, spawn, cli, monkeypatch
 ):
     large = shutil.copytree(large, local_home / "large.dsm")
     assert cli("db", "status", "--json")["running"] is False
@@ -63,6 +63,11 @@ def test_two_starts_import_one_private_server_and_a_rebuild_imports_again(
     assert len(list(own.data("").iterdir())) == 1
     Database(Login(status["uri"], "ann", "a long secret")).close()
     assert drop(status["uri"]), "Nothing that the importer wrote passes for an edit."
+
+    sliced.save(large, force=True)
+    with Database(Login.find(start(large).uri)) as db:
+        check_slices_and_norms(db, sliced)
+    assert "YEAR_1900" in own.log.with_name("import.log").read_text() and drop(status["uri"])
 
     java = psutil.Process(own.running().pid)
     cli("db", "stop")

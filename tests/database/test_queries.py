@@ -9,6 +9,7 @@ import pytest
 import graphdsm
 from graphdsm.cypher import shipped_queries
 from graphdsm.database import query_text, run_query, write_properties
+from graphdsm.database.browser.statements import Statements
 from graphdsm.database.queries import applicable, fitting_parameters
 from tests.database.common import on_both_servers
 
@@ -160,6 +161,32 @@ def test_pictures_documents_and_languages(holding, aligned):
         assert [row["image"] for row in found] == [x.word for x in aligned.neighbors("gift", "pictures", 4, lang)]
     assert words(run_query("translations", word="dog", to="de")) == near(aligned, "dog", "translation", 3)
     assert {row["text"] for row in run_query("documents", image="1.jpg", to="de")} == {'say "d0"\n', 'say "d2"\n'}
+
+
+def test_compare_gains_loses_and_keeps_what_python_does(holding, sliced, cli):
+    holding(sliced)
+    for first, second in [("1900", "2000"), ("year_1950", "1900")]:
+        expected = sliced.compare(first, second, "bank", 4)
+        rows = cli("cypher", "compare", "word=bank", f"first={first}", f"second={second}", "n=4", "--json")
+        for change in ("gained", "lost", "kept"):
+            assert [row["word"] for row in rows if row["change"] == change] == expected[change]
+    rows = run_query("compare", word="bank", n=4)
+    assert rows == run_query("compare", word="bank", first="1900", second="2000", n=4)
+    assert {"gained", "lost"} <= {row["change"] for row in rows}
+    assert "too rare in year_2000" in cli("cypher", "compare", "word=reed", fails=True)
+
+
+@on_both_servers
+def test_the_guides_statements_answer_with_no_notice(holding, net, awkward):
+    short = Statements(net.store)
+    with holding(net).driver.session(database="neo4j", notifications_min_severity="INFORMATION") as session:
+        for name in short.names():
+            result = session.run(short.text(name))
+            assert all(value is not None for value in result.values()[0][:2]), name
+            assert not [x.status_description for x in result.consume().gql_status_objects if x.is_notification]
+        for word in awkward:
+            found = session.run(short.text("neighbors", word=word)).value("v")
+            assert [node["name"] for node in found] == near(net, word, None, 10)
 
 
 @on_both_servers

@@ -51,7 +51,5 @@ def _browser_settings(bolt: int, http: int) -> dict[str, str]:
             "font-src 'self' data:; base-uri 'none'; object-src 'none'; frame-ancestors 'none'; "
             f"connect-src 'self' ws://127.0.0.1:{bolt} http://127.0.0.1:{bolt} {site}"
         ),
-        "browser.post_connect_cmd": (
-            f"config autoComplete: false; style {site}/browser/graphdsm.grass; clear; play {site}/browser/guide.html"
-        ),
+        "browser.post_connect_cmd": f"style {site}/browser/graphdsm.grass; clear; guide {site}/browser/guide.html",
     }

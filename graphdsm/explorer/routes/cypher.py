@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from graphdsm.cypher import Query, shipped_queries
+from graphdsm.cypher import Query
 from graphdsm.errors import InputError
 from graphdsm.explorer.session import Answer, Question, Session
 from graphdsm.store.bundles import BundleStore
@@ -46,9 +46,19 @@ def statements(session: Session, question: Question) -> list[Answer]:
         return [_statement(session, _NEIGHBOURS, ids, layers, n=n)]
     found = [_statement(session, _BETWEEN, ids, layers)]
     if len({net.nodes.groups[id] for id in ids}) == 1 and net.nodes.kinds[ids[0]] == "word":
-        for name in ("shared", "path"):
-            found.append(_statement(session, shipped_queries()[name].text, ids, layers, layer=layers[0], n=depth))
+        found += _about_two_words(session, ids, layers[0])
     return found
+
+
+def _about_two_words(session: Session, ids: Sequence[int], layer: str) -> list[Answer]:
+    """The statements of Browser's guide."""
+    from graphdsm.database.browser.statements import Statements
+
+    nodes = session.net.nodes
+    word, other = (nodes[id] for id in ids)
+    lang = word.lang if len(nodes.languages) > 1 else None
+    short = Statements(session.net.store, {"word": word.name, "other": other.name, "layer": layer, "lang": lang})
+    return [{"title": short.title(name), "text": short.text(name)} for name in ("shared", "path")]
 
 
 def _listed(given: str) -> list[str]:
