@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pooch
 from filelock import FileLock
-from requests import RequestException
+from requests import RequestException, Session
 
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import GraphDSMError
@@ -53,13 +53,13 @@ def download(jars: Sequence[Jar], folder: Path, what: str, failure: type[GraphDS
     registry = pooch.Pooch(folder, base_url="", registry=sums, urls=urls, retry_if_failed=2)
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")), _quiet():
+        with FileLock(folder.with_suffix(".lock")), _quiet(), Session() as session:
             for stray in folder.iterdir():
                 if stray.name not in sums and stray.is_file():
                     stray.unlink()
             pool = ThreadPoolExecutor(8)
             try:
-                fetched = pool.map(partial(_fetch, registry, failure), sums)
+                fetched = pool.map(partial(_fetch, registry, session, failure), sums)
                 list(progress(fetched, f"Downloading {what}", len(jars), unit="jar"))
             finally:
                 pool.shutdown(cancel_futures=True)
@@ -69,9 +69,9 @@ def download(jars: Sequence[Jar], folder: Path, what: str, failure: type[GraphDS
         ) from error
 
 
-def _fetch(registry: pooch.Pooch, failure: type[GraphDSMError], name: str) -> None:
+def _fetch(registry: pooch.Pooch, session: Session, failure: type[GraphDSMError], name: str) -> None:
     try:
-        registry.fetch(name, downloader=_save)
+        registry.fetch(name, downloader=partial(_save, session))
     except RequestException as error:
         raise failure(
             f"Cannot download {name} ({type(error).__name__}). Check the internet connection, "
@@ -84,8 +84,11 @@ def _fetch(registry: pooch.Pooch, failure: type[GraphDSMError], name: str) -> No
         ) from error
 
 
-def _save(url: str, draft: str, registry: pooch.Pooch) -> None:
-    pooch.HTTPDownloader(chunk_size=1 << 16, timeout=60)(url, draft, registry)
+def _save(session: Session, url: str, draft: str, registry: pooch.Pooch) -> None:
+    """pooch's own downloader would open a new connection for each file."""
+    with session.get(url, stream=True, timeout=60) as response, Path(draft).open("wb") as file:
+        response.raise_for_status()
+        file.writelines(response.iter_content(1 << 16))
     Path(draft).chmod(0o644)  # pooch's drafts are private, and an image's builder may not be its user.
 
 

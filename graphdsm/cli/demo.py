@@ -33,12 +33,15 @@ def demo(no_browser: bool, force: bool) -> None:
     from graphdsm import database, demo
     from graphdsm.cli.database import show_served
     from graphdsm.database.browser import install_style_and_guide
+    from graphdsm.database.server.jars import fetching_meanwhile
     from graphdsm.database.server.process import Server
     from graphdsm.demo.explorer import start_in_background
 
     if force or not demo.is_built():
         note(f"Building the demo network. This is done once.\n{demo.CREDITS}\n")
-    folder, net = demo.folder(force), demo.network()
+        with fetching_meanwhile():
+            demo.folder(force)
+    folder, net = demo.folder(), demo.network()
     lists = [[neighbor.word for neighbor in net.neighbors(WORD, layer)] for layer in LAYERS]
     titles = [f"near {WORD} {where} ({layer})" for layer, where in LAYERS.items()]
     show(dict(zip(titles, row)) for row in zip(*lists))

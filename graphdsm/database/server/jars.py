@@ -6,8 +6,9 @@ import hashlib
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from graphdsm._runtime.paths import cache_folder
@@ -24,6 +25,17 @@ def fetch_jars(pinned: Path = PINNED) -> Path:
     folder = cache_folder() / "neo4j" / hashlib.sha256(repr(jars).encode()).hexdigest()[:12]
     download(jars, folder, "Neo4j's jars", DatabaseError)
     return folder
+
+
+@contextmanager
+def fetching_meanwhile(pinned: Path = PINNED) -> Iterator[None]:
+    """Download jars silently while a block runs. ``fetch_jars`` gets the rest, and reports any failure."""
+    fetch = f"import pathlib, sys, {__name__} as jars; jars.fetch_jars(pathlib.Path(sys.argv[1]))"
+    with subprocess.Popen([sys.executable, "-P", "-c", fetch, pinned], stderr=subprocess.DEVNULL) as process:
+        try:
+            yield
+        finally:
+            process.kill()
 
 
 def find_java(versions: tuple[int, ...] = (17, 21)) -> str:
