@@ -1,11 +1,14 @@
 """Loading Neo4j, beside batched UNWIND with MERGE, and the time of each query about one word or pair.
 
     python benchmarks/neo4j_load.py [--edges 10000000] [--part 0.1]
+    python benchmarks/neo4j_load.py --reload NET [-n 20]
 
 The networks are built from random vectors, with three layers of 150 neighbours a word. Both Bolt routes load one with a
 part of the words into the same warm server, and the peer's time for the whole is scaled from its time for that part.
 graphdsm's times include the features, which the peer leaves out,
 and on the local server they run from an empty folder until a query answers.
+
+With --reload, NET is loaded into an empty database, edited, and loaded again, on each route.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ import shutil
 import statistics
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +97,33 @@ def over_bolt(net: graphdsm.Network) -> tuple[int, float, float]:
     return found[0], theirs, ours
 
 
+def edit() -> None:
+    """A curator's work: a property on every word, 200 edges deleted or changed, and 1,000 nodes of their own."""
+    with Database(Login.find()) as db:
+        db.write("MATCH (w:Word) SET w.community = w._id % 100")
+        db.write("MATCH (:Word)-[r {rank: 1}]->() WITH r LIMIT 100 DELETE r")
+        db.write("MATCH (:Word)-[r {rank: 2}]->() WITH r LIMIT 100 SET r.weight = 0.5")
+        db.write("MATCH (w:Word) WITH w LIMIT 1000 CREATE (:Product)-[:ABOUT]->(w)")
+
+
+def reloads(folder: str, n: int) -> Iterator[dict[str, Any]]:
+    """Each route's times. Over Bolt, a replacement that discards the edits shows what deleting the old load costs."""
+    fresh = seconds(database.start, folder, n=n)
+    edit()
+    again = seconds(database.start, folder, n=n, replace=True)
+    yield {"route": "local server", "fresh s": fresh, "with edits s": again, "ratio": again / fresh}
+    with (server := Server()).locked():
+        server.stop()
+        server.launch("bolt")
+    graphdsm.to_neo4j(folder, n=1)  # This warms the server.
+    database.drop()
+    fresh = seconds(graphdsm.to_neo4j, folder, n=n)
+    edit()
+    again = seconds(graphdsm.to_neo4j, folder, n=n, replace=True)
+    forced = seconds(graphdsm.to_neo4j, folder, n=n, replace=True, force=True)
+    yield {"route": "over Bolt", "fresh s": fresh, "with edits s": again, "ratio": again / fresh, "--force s": forced}
+
+
 def query_times(net: graphdsm.Network) -> list[dict[str, Any]]:
     """Milliseconds from Python, for 40 random words, after 100 others."""
     words = [net.nodes.names[id] for id in net.nodes.ids("word", net.manifest.lang)]
@@ -112,13 +142,27 @@ def query_times(net: graphdsm.Network) -> list[dict[str, Any]]:
     return rows
 
 
+def beside_merge(size: int, share: float) -> None:
+    net = random_network(size)
+    edges = sum(info.edges for info in net.manifest.layers.values())
+    part, theirs, ours = over_bolt(random_network(round(share * size)))
+    local = seconds(lambda: database.run_query("neighbors", database.start(net).uri))
+    routes = [("over Bolt", part, theirs, ours), ("local server", edges, theirs * edges / part, local)]
+    show(
+        {"route": route, "edges": count, "MERGE s": peer, "graphdsm s": own, "times as fast": peer / own}
+        for route, count, peer, own in routes
+    )
+    print()
+    show(query_times(net))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--edges", type=int, default=10_000_000)
     parser.add_argument("--part", type=float, default=0.1, help="the share of the edges that is loaded over Bolt")
+    parser.add_argument("--reload", metavar="NET", help="time a reload of this network instead")
+    parser.add_argument("-n", type=int, default=20, help="the neighbours a word that --reload loads")
     arguments = parser.parse_args()
-    net = random_network(arguments.edges)
-    edges = sum(info.edges for info in net.manifest.layers.values())
     jars = fetch_jars()
     with tempfile.TemporaryDirectory() as home:
         shutil.copytree(jars, Path(home, "cache", "neo4j", jars.name))
@@ -126,15 +170,11 @@ def main() -> None:
             del os.environ[name]
         os.environ["GRAPHDSM_HOME"] = home
         try:
-            part, theirs, ours = over_bolt(random_network(round(arguments.part * arguments.edges)))
-            local = seconds(lambda: database.run_query("neighbors", database.start(net).uri))
-            routes = [("over Bolt", part, theirs, ours), ("local server", edges, theirs * edges / part, local)]
-            show(
-                {"route": route, "edges": count, "MERGE s": peer, "graphdsm s": own, "times as fast": peer / own}
-                for route, count, peer, own in routes
-            )
-            print()
-            show(query_times(net))
+            if arguments.reload:
+                for row in reloads(arguments.reload, arguments.n):
+                    show([row])
+            else:
+                beside_merge(arguments.edges, arguments.part)
         finally:
             database.stop()
 

@@ -1,6 +1,5 @@
 // The neighbourhoods of many nodes, one row each
-// Python reads every edge through this query: a row of lists is far quicker than a row for each edge.
-// An edge with no rank comes with rank 0, and Python places it by its weight.
+// A driver receives a row of lists far sooner than a row for each edge. An edge with no rank comes with rank 0.
 // :param names => ["dog", "cat"]
 // :param layer => "fused"
 // :param max_rank => 10

@@ -17,7 +17,6 @@ from graphdsm._runtime.progress import progress
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node, Nodes
-from graphdsm.cypher import shipped_queries
 from graphdsm.database.blobs import StoredValue
 from graphdsm.database.connection import Database
 from graphdsm.database.login import Login
@@ -27,6 +26,15 @@ from graphdsm.errors import DatabaseError, InputError
 T = TypeVar("T")
 NAMES_A_READ = 2000
 READERS = 3
+
+# One record of columns is far quicker to make and to receive than many. An edge with no rank comes with rank 0.
+# SKIP 0 makes Neo4j start from the names, whatever its statistics say.
+_EDGES = """
+UNWIND $names AS name MATCH (w:GraphDSM {{name: name}}) WHERE w._load = $load AND w._id IS NOT NULL
+WITH w, w._id AS source SKIP 0
+MATCH (w)-[r:`{type}`]->(v:GraphDSM) WHERE coalesce(r.rank, 0) <= $deepest AND r.weight > 0 AND v._id IS NOT NULL
+RETURN collect(source), collect(v._id), collect(r.weight), collect(coalesce(r.rank, 0))
+"""
 
 
 class _Load:
@@ -131,18 +139,13 @@ class DatabaseStore:
                 f"The edges of {layer!r} are not in this database. Load the network again with --layer {layer}, "
                 f"or use one of: {', '.join(self.manifest.layers)}."
             )
-        # Naming the type lets Neo4j pass over the other layers, and one record is far quicker to receive than many.
-        lists = shipped_queries()["neighborhoods"].text.replace("-[r]->", f"-[r:`{layer.upper()}`]->")
-        record = "RETURN collect(DISTINCT load), collect(id), collect(ids), collect(weights), collect(ranks)"
-        query = f"CALL () {{\n{lists}}} {record}"
+        query = _EDGES.format(type=layer.upper())
         deepest, parts = min(2**31 - 1, 2**31 if max_rank is None else int(max_rank)), []
         with self._checked() as load:
-            for loads, sources, *columns in self._read_by_name(query, ids, layer, layer=layer, max_rank=deepest):
-                if set(loads) - {load.id}:
-                    raise self._replaced()
-                lengths = np.array(list(map(len, columns[0])), int)
-                targets, weights, ranks = (list(chain.from_iterable(x)) for x in columns)
-                starts, ends = (load.ids[np.array(x, int)] for x in (np.repeat(sources, lengths), targets))
+            for sources, targets, weights, ranks in self._read_by_name(
+                query, ids, layer, load=load.id, deepest=deepest
+            ):
+                starts, ends = (load.ids[np.array(stored, int)] for stored in (sources, targets))
                 parts.append(Edges.of(starts, ends, weights, ranks))
         edges = _placed_by_weight(Edges.concatenate(parts), self.manifest.layers[layer].max_rank(None))
         edges = edges if max_rank is None else edges[edges.rank <= deepest]

@@ -4,6 +4,7 @@ import graphdsm
 from graphdsm.database import bolt, drop, run_query, write_properties
 from graphdsm.database.lock import WriterLock
 from tests.database.common import check_slices_and_norms, count, edge_set, on_both_servers
+from tests.modalities.conftest import everything, norms, sound_inputs, world, world_inputs  # noqa: F401
 
 OWN = "MATCH (a:Word {mine: true})-[r]->(b) RETURN a, r, b"
 
@@ -43,6 +44,16 @@ def test_slices_and_norms_are_the_builds_own(db, sliced):
     assert graphdsm.to_neo4j(sliced, replace=True).carried == ()
     assert list(graphdsm.to_neo4j(sliced, replace=True, layers=["1900", "2000"]).layers) == ["year_1900", "year_2000"]
     assert drop()
+
+
+def test_sounds_and_associations_load(db, everything):  # noqa: F811
+    graphdsm.to_neo4j(everything)
+    with graphdsm.open(everything) as folder, graphdsm.open(db.uri) as loaded:
+        assert edge_set(loaded.graph()) == edge_set(folder.graph())
+        assert loaded.why("xa", "xb")["sounds"] == folder.why("xa", "xb")["sounds"] != []
+        assert loaded.similarity("xa", "xc", metric="walk") == folder.similarity("xa", "xc", metric="walk")
+    assert count(db, "(x:Sound)") == 42 and count(db, "(:Word)-[x:PEOPLE {modality: 'association'}]->(:Word)")
+    assert graphdsm.to_neo4j(everything, replace=True).carried == ()
 
 
 def test_many_tiles_hold_every_edge_once(db, random_network, monkeypatch):

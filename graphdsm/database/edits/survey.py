@@ -24,18 +24,17 @@ from graphdsm.database.edits.findings import WEIGHT_TOLERANCE, Edits, Link, diff
 
 NODES_A_READ = 500
 READERS = 3
+_COLUMN_TYPES = (np.int64, np.int64, np.float64, np.int64)
+"""Wide enough for whatever users have set."""
 
 _EACH = "UNWIND $elements AS element MATCH (n) WHERE elementId(n) = element AND n._load = $load "
 _NODES = "RETURN collect([element, labels(n), properties(n), COUNT { (n)-->() }, COUNT { (n)<--() }])"
 _PLAIN_EDGES = """
-CALL (n) {{
-  MATCH (n)-[r:`{type}`]->(v:GraphDSM)
-  WITH v._id AS target, properties(r) AS edge
-  WHERE edge.modality = $modality AND size(keys(edge)) = 3
-    AND target IS :: INTEGER NOT NULL AND edge.weight IS :: FLOAT NOT NULL AND edge.rank IS :: INTEGER NOT NULL
-  RETURN collect(target) AS targets, collect(edge.weight) AS weights, collect(edge.rank) AS ranks
-}}
-RETURN collect([n._id, targets, weights, ranks])
+WITH n, n._id AS source SKIP 0
+MATCH (n)-[r:`{type}`]->(v:GraphDSM)
+WHERE r.modality = $modality AND size(keys(r)) = 3
+  AND v._id IS :: INTEGER NOT NULL AND r.weight IS :: FLOAT NOT NULL AND r.rank IS :: INTEGER NOT NULL
+RETURN [[collect(source), collect(v._id), collect(r.weight), collect(r.rank)]]
 """
 _RELATIONSHIP = "collect([elementId(r), type(r), elementId(startNode(r)), elementId(endNode(r)), properties(r)])"
 _OUTGOING = f"MATCH (n)-[r]->() RETURN {_RELATIONSHIP}"
@@ -96,15 +95,9 @@ def _plain_edges(db: Database, edits: Edits, layer: str) -> Edges:
     """A layer's edges that have our three properties and no other, in no order."""
     baseline = edits.baseline
     query, modality = _PLAIN_EDGES.format(type=layer.upper()), baseline.payload.manifest.layers[layer].modality
-    sources, lengths, columns = [], [], ([], [], [])  # type: ignore[var-annotated]
-    for source, *lists in _read(db, baseline.load, query, list(edits.elements.values()), layer, modality=modality):
-        sources.append(source)
-        lengths.append(len(lists[0]))
-        for column, values, dtype in zip(columns, lists, (np.int64, np.float64, np.int64)):
-            column.append(np.array(values, dtype))
-    return Edges(
-        np.repeat(np.array(sources, int), lengths), *(np.concatenate(x or [np.empty(0, int)]) for x in columns)
-    )
+    found = _read(db, baseline.load, query, list(edits.elements.values()), layer, modality=modality)
+    parts = [list(map(np.array, columns, _COLUMN_TYPES)) for columns in chain([[()] * 4], found)]
+    return Edges(*map(np.concatenate, zip(*parts)))
 
 
 def _intact(expected: Edges, found: Edges) -> np.ndarray:
