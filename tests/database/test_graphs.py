@@ -31,11 +31,14 @@ def test_a_graph_of_the_loaded_build_adds_and_removes_nothing(holding, net):
     assert count(db, "(:Word {name: 'puppy', age: 1})-[x:IS_A {source: 'me'}]->(:Word {name: 'dog'})") == 1
 
 
-def test_a_graph_leaves_a_words_forms_as_a_list(db, random_network):
+def test_a_graph_leaves_a_words_forms_as_a_list_even_after_graphml(db, random_network, tmp_path):
     net = random_network(1)
     net.add_nodes({Node("word", "w1", "en"): {"forms": ["w1s", "w1ed"]}})
     graphdsm.to_neo4j(net)
     graphdsm.to_neo4j(net.graph())
+    nx.write_graphml(net.graph(), tmp_path / "net.graphml")
+    graphdsm.to_neo4j(nx.read_graphml(tmp_path / "net.graphml", force_multigraph=True))
+    assert db.read("MATCH (w:Word {name: 'w1'}) RETURN w.forms") == [(["w1s", "w1ed"],)]
     assert graphdsm.to_neo4j(net, replace=True).carried == ()
 
 

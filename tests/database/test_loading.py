@@ -46,6 +46,7 @@ def test_slices_and_norms_are_the_builds_own(db, sliced):
     assert drop()
 
 
+@pytest.mark.filterwarnings("ignore:Sentences are not")
 def test_sounds_and_associations_load(db, everything):  # noqa: F811
     graphdsm.to_neo4j(everything)
     with graphdsm.open(everything) as folder, graphdsm.open(db.uri) as loaded:

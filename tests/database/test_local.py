@@ -11,7 +11,7 @@ import pytest
 
 import graphdsm
 from graphdsm.core.nodes import Node
-from graphdsm.database import bulk_import, data_folders, drop, local, start
+from graphdsm.database import bulk_import, data_folders, drop, index_vectors, local, run_query, start
 from graphdsm.database.connection import Database
 from graphdsm.database.login import Login
 from graphdsm.database.server import process as server
@@ -133,6 +133,7 @@ def test_the_importer_carries_over_edits_own_data_and_users(local_home, local_db
         db.write("CREATE CONSTRAINT product FOR (p:Product) REQUIRE p.name IS UNIQUE")
         db.write("CREATE FULLTEXT INDEX notes FOR (w:Word) ON EACH [w.note]")
         db.write("CREATE (:Shop:`Big one` {opened: datetime('2020-01-02T03:04[Europe/Oslo]')})-[:IN {x: [1.5]}]->()")
+        index_vectors()
         before = db.read(schema), db.read(own)
 
         curator.rebuild().save(path, force=True)
@@ -147,6 +148,10 @@ def test_the_importer_carries_over_edits_own_data_and_users(local_home, local_db
         assert (db.read(schema), db.read(own)) == before, "A driver that was connected all along still works."
         db.write("MATCH (a:Shop)-->(b) DETACH DELETE a, b")
         curator.check(db)
+        a, b = sorted(set(curator.net.nodes.names) - curator.deleted_words)[:2]
+        assert run_query("cosine", word=a, other=b)[0]["cosine"] == pytest.approx(
+            curator.net.similarity(a, b), abs=1e-5
+        )
         Database(Login(db.uri, "ann", "a long secret")).close()
     assert len(list(server.data("").iterdir())) == 1
 
