@@ -21,6 +21,7 @@ from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.errors import StorageError
 from graphdsm.features.text.corpus import Corpus, Part
+from graphdsm.features.text.lookup import looked_up
 from graphdsm.features.text.phrases import STOP
 from graphdsm.store.sentences import HEADER, MAGIC, VERSION, SentenceFile
 
@@ -158,7 +159,8 @@ def _index(columns: np.ndarray, words: int, dictionary: bytes, item: tuple[Part,
     ids, (line_starts, lines) = part.ids(), _stretches(part)
     document_starts, documents = _documents(part, continues)
     ends = np.append(0, np.flatnonzero(ids == STOP) + 1).astype(np.int32)
-    occurrences = csr_array((np.ones(len(ids), bool), columns.take(ids), ends), (len(ends) - 1, words + 1))
+    indexed = looked_up(columns, ids)
+    occurrences = csr_array((np.ones(len(ids), bool), indexed, ends), (len(ends) - 1, words + 1))
     digest = xxhash.xxh3_64(occurrences.indices)
     for content in (ends, line_starts, document_starts):
         digest.update(content.astype(np.int64).data)
@@ -167,7 +169,7 @@ def _index(columns: np.ndarray, words: int, dictionary: bytes, item: tuple[Part,
         _packed(document_starts, documents, compressor, digest),
     )
     # The first bytes of all numbers, then the second and so on, compress better than whole numbers do.
-    tokens = np.where(ids == STOP, words + 1, columns.take(ids)).astype("<u4").view(np.uint8).reshape(-1, 4).T
+    tokens = np.where(ids == STOP, words + 1, indexed).astype("<u4").view(np.uint8).reshape(-1, 4).T
     packed = ZstdCompressor(1, write_checksum=True).compress(tokens.tobytes())
     return _Indexed(digest.digest(), text, sources, occurrences.tocsc(), packed)
 

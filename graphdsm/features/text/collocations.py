@@ -10,6 +10,7 @@ import polars as pl
 
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.features.text.corpus import Corpus, Part, renumbered
+from graphdsm.features.text.lookup import looked_up
 
 LEAST_NPMI = 0.55
 """Normalised PMI (Bouma 2009) is 0 for words that meet by chance, and 1 for words that never part."""
@@ -55,7 +56,7 @@ def _over_parts(corpus: Corpus, table: Callable[[Part], pl.DataFrame]) -> pl.Dat
 
 def _pairs(text: np.ndarray, eligible: np.ndarray) -> tuple[np.ndarray, pl.Series]:
     """Where two eligible forms meet, and each such pair as one number."""
-    allowed = eligible.take(text)
+    allowed = looked_up(eligible, text)
     places = np.flatnonzero(allowed[:-1] & allowed[1:])
     return places, pl.Series("pair", text[places].astype(np.int64) * len(eligible) + text[places + 1])
 

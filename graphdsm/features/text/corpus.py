@@ -13,6 +13,7 @@ from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.errors import StorageError
+from graphdsm.features.text.lookup import looked_up
 from graphdsm.features.text.phrases import BREAK, STOP
 from graphdsm.features.text.reading import tokenised
 from graphdsm.features.text.repeats import Repeats
@@ -141,7 +142,7 @@ class Corpus:
 
 def renumbered(text: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """The text with ``ids[word]`` for each word, and the same breaks and stops."""
-    return np.append(ids, [BREAK, STOP]).astype(np.int32).take(text)
+    return looked_up(np.append(ids, [BREAK, STOP]).astype(np.int32), text)
 
 
 @compiled(steps=lambda text, _: len(text))

@@ -16,6 +16,7 @@ from graphdsm._runtime.instructions import prefetch
 from graphdsm._runtime.simd import add_to_row, empty_row, flush_row
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.features.text.corpus import Batch, Corpus, joined
+from graphdsm.features.text.lookup import looked_up
 from graphdsm.features.text.phrases import STOP
 
 _BANDS_A_WORKER = 8
@@ -81,7 +82,7 @@ def _in_sentences(table: np.ndarray, size: int, text: np.ndarray) -> Any:
 
 
 def _in_windows(rows: Any, columns: Any, weights: Any, widths: Any, size: int, text: np.ndarray) -> Any:
-    return window_rows(rows[text], size, columns[text], weights, widths)
+    return window_rows(looked_up(rows, text), size, looked_up(columns, text), weights, widths)
 
 
 def window_rows(rows: np.ndarray, size: int, columns: np.ndarray, weights: np.ndarray, widths: np.ndarray) -> Any:

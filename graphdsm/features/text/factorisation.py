@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy import uint32, uint64
 from scipy.linalg import solve_triangular
+from scipy.linalg.blas import strmm
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
@@ -70,10 +71,11 @@ def _largest(matrix: np.ndarray, rank: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _orthonormal(matrix: np.ndarray) -> np.ndarray:
-    """Cholesky QR. The small ridge lets it through where the matrix has a lower rank than its width."""
+    """Cholesky QR, in place. The small ridge lets it through where the matrix has a lower rank than its width."""
     gram = (matrix.T @ matrix).astype(np.float64)
     ridge = np.diag(1e-5 * gram.diagonal() + 1e-30)
     while np.linalg.eigvalsh(gram + ridge)[0] <= 0:
         ridge *= 10
     inverse = solve_triangular(np.linalg.cholesky(gram + ridge), np.eye(len(gram)), lower=True)
-    return matrix @ inverse.T.astype(np.float32)
+    # A triangular product is half the work of a full one, and needs no second matrix.
+    return strmm(1, inverse.astype(np.float32), matrix.T, lower=True, overwrite_b=True).T

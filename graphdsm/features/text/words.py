@@ -10,11 +10,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from graphdsm._runtime.workers import LOCAL
 from graphdsm.core.lemmas import choose_lemmas
 from graphdsm.errors import InputError
 from graphdsm.features.text.collocations import find_phrases
-from graphdsm.features.text.corpus import Corpus, renumbered
+from graphdsm.features.text.corpus import Corpus, Part, renumbered
 from graphdsm.features.text.function_words import function_words, is_number
+from graphdsm.features.text.lookup import looked_up
 from graphdsm.features.text.phrases import BREAK, Phrases
 from graphdsm.features.text.tokenizer import ANNOTATION, Tokenizer
 
@@ -138,15 +140,16 @@ class _Spellings:
         pairs = pl.DataFrame(np.array(list(map(self._ids_or_none, guesses)), np.int32), ["form", "lemma"], orient="row")
         wanted = np.zeros(len(self.index) + 3, bool)
         wanted[pairs.to_numpy()] = True
-        passages, shared = np.zeros((2, len(self.index)), np.int64)
-        for part in self.corpus.parts:
+
+        def count(part: Part) -> list[np.ndarray]:
             text = renumbered(part.ids(), self.form_ids)
-            places = np.flatnonzero(wanted.take(text))
+            places = np.flatnonzero(looked_up(wanted, text))
             seen = pl.DataFrame({"form": text[places], "passage": places // PASSAGE}).unique()
             asked = seen.join(pairs, on="form")
             met = asked.join(seen.rename({"form": "lemma"}), on=["lemma", "passage"])
-            passages += np.bincount(asked["form"].to_numpy(), minlength=len(passages))
-            shared += np.bincount(met["form"].to_numpy(), minlength=len(shared))
+            return [np.bincount(rows["form"].to_numpy(), minlength=len(self.index)) for rows in (asked, met)]
+
+        passages, shared = LOCAL.sums(count, self.corpus.parts, 2)
         forms = pairs["form"].to_numpy()
         return (shared[forms] >= np.maximum(SHARED_PASSAGES * passages[forms], 1)).tolist()
 
