@@ -1,6 +1,6 @@
-"""Time and memory at scale, and what a cluster would compute and move.
+"""Time and memory at scale on one machine.
 
-    python benchmarks/scale.py DATA WORK [build] [count] [vectors] [cluster]
+    python benchmarks/scale.py DATA WORK [build] [count] [vectors]
 
 DATA holds wikipedia-text/*.xz and mirflickr/. The networks stay in WORK, as all.dsm and vectors.dsm.
 """
@@ -9,15 +9,12 @@ from __future__ import annotations
 
 import argparse
 import multiprocessing
-import pickle
 import resource
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -27,9 +24,7 @@ from accuracy import builds
 
 import graphdsm
 from graphdsm import database
-from graphdsm._runtime.workers import Workers
 from graphdsm.building.sources.text import CHUNK_BYTES
-from graphdsm.cli.common import show
 from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import sentence_counts
 from graphdsm.features.text.layers import vocabulary
@@ -72,37 +67,6 @@ def serve(data: Path, work: Path) -> str:
     return "Serving their 30M edges from Neo4j (memory is Python's)"
 
 
-def cluster(data: Path, work: Path) -> str:
-    """Run the default build one task at a time, and weigh all that would cross the network."""
-    stages: dict[str, Counter[str]] = defaultdict(Counter)
-
-    def megabytes(value: Any) -> float:
-        buffers: list[pickle.PickleBuffer] = []
-        return (
-            len(pickle.dumps(value, 5, buffer_callback=buffers.append)) + sum(x.raw().nbytes for x in buffers)
-        ) / 1e6
-
-    class Weighing(Workers):
-        def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-            inner = getattr(function, "func", function)
-            space = getattr(getattr(inner, "__self__", None), "space", None)
-            stage = stages[f"{len(stages) + 1} {inner.__qualname__} {space.kind if space else ''}"]
-            stage["MB to each worker"] = round(megabytes(function))
-            for item in items:
-                start = time.process_time()
-                result = function(item)
-                stage.update({"tasks": 1, "CPU s": time.process_time() - start})
-                stage.update({"MB out": megabytes(item), "MB back": megabytes(result)})
-                yield result
-
-    start = time.process_time()
-    with patch("graphdsm.building.add.connect", lambda _: nullcontext(Weighing())):
-        graphdsm.build(**builds(data)["all"])
-    show({"stage": name, **{key: round(x, 1) for key, x in figures.items()}} for name, figures in stages.items())
-    rest = time.process_time() - start - sum(stage["CPU s"] for stage in stages.values())
-    return f"Weighing the tasks; {rest:.0f} CPU seconds stay on the client"
-
-
 def timed(job: Callable[..., str], *args: Any) -> str:
     start = time.perf_counter()
     what = job(*args)
@@ -114,7 +78,6 @@ JOBS: dict[str, list[tuple[Any, ...]]] = {
     "build": [(build,)],
     "count": [(count, 0.25), (count, 1), (count, 10)],
     "vectors": [(vectors,), (serve,)],
-    "cluster": [(cluster,)],
 }
 
 

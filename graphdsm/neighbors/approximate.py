@@ -6,6 +6,7 @@ Weights are exact, and so is the order of all that a list has. A word whose list
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -19,12 +20,14 @@ from graphdsm.neighbors.cells import Cells
 from graphdsm.neighbors.lists import Lists
 from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine, Space
-from graphdsm.spaces.base import blocks, places_among, tasks
+from graphdsm.spaces.base import blocks, tasks
 
 SEARCHES = ("auto", "exact", "approximate")
 EXACT_UP_TO = 300_000
 """Under ``auto``, a layer of so many words is still searched exactly."""
-AIMED_RECALL = 0.98
+AIMED_RECALL = 0.96
+LEAST_SHARE = 0.01
+"""Of the cells, which a word visits in any case: that costs little."""
 SAMPLE = 1000
 """Words in each half of the sample."""
 GROUP = 32_000
@@ -88,7 +91,8 @@ def _probes(cells: Cells, guide: Cosine, exact: Edges, n: int) -> tuple[int, int
     nearest_first = np.argsort(-cells.closeness(sources), axis=1, kind="stable")
     turns = np.argsort(nearest_first, axis=1)[source_of_edge, cells.of_row[guide.locate(exact.target)]]
     probes = int(np.quantile(turns, AIMED_RECALL, method="higher")) + 1
-    probes = max(probes, -(-4 * n * len(cells.centres) // len(guide.ids)))  # So that few lists come out short.
+    least = max(LEAST_SHARE, 4 * n / len(guide.ids))  # With fewer words to choose from, many lists would be short.
+    probes = max(probes, math.ceil(least * len(cells.centres)))
     sizes = np.array([len(rows) for rows in cells.members])
     return probes, int(sizes[nearest_first[:, :probes]].sum(axis=1).mean())
 
@@ -111,7 +115,8 @@ class _Search:
         error = int((self.space.tolerance + 1e-6) * UNIT)
         candidates = Candidates(np.full(len(rows), -error, np.int32), self.n, error)
         visits = zip(self.cells.visitors(rows, self.probes), (self.ids[own] for own in self.cells.members))
-        for visitors, targets in [*visits, (everyone, self.outsiders)]:
+        # The most visited cells hold most of the neighbours. Taken first, they leave few others to consider.
+        for visitors, targets in sorted([*visits, (everyone, self.outsiders)], key=lambda visit: -len(visit[0])):
             if len(visitors) and len(targets):
                 self._visit(candidates, visitors, sources, targets)
         ids = np.arange(self.space.ids[-1] + 1, dtype=np.int32)
@@ -120,6 +125,5 @@ class _Search:
     def _visit(self, candidates: Candidates, visitors: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> None:
         rows = self.space.rows(targets)
         for block in blocks(visitors, len(targets)):
-            scores, own = rows(sources[block]), places_among(sources[block], targets)
-            scores[own >= 0, own[own >= 0]] = -1
-            candidates.add_scores(block, targets, scores)
+            visiting = sources[block]
+            candidates.add_scores(block, visiting, targets, rows(visiting))

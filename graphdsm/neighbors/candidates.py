@@ -31,9 +31,9 @@ class Candidates:
         """Offer each of two rows to the other. ``pairs`` has them and their score in its three columns."""
         _add_pairs(self._state, pairs)
 
-    def add_scores(self, rows: np.ndarray, targets: np.ndarray, scores: np.ndarray) -> None:
-        """Offer each of the rows all the targets, with float32 scores of at most 1."""
-        _add_scores(self._state, rows, targets, scores, np.empty(len(targets), np.int32))
+    def add_scores(self, rows: np.ndarray, sources: np.ndarray, targets: np.ndarray, scores: np.ndarray) -> None:
+        """Offer each of the rows all the targets but its own source, with float32 scores of at most 1."""
+        _add_scores(self._state, rows, sources, targets, scores, np.empty(len(targets), np.int32))
 
     def edges(self, space: Space, rows: np.ndarray, sources: np.ndarray, ids: np.ndarray) -> tuple[Edges, np.ndarray]:
         """Score the rows' candidates exactly. Also gives the sources that may have lost one of their n best.
@@ -56,11 +56,12 @@ def _add_pairs(state: Any, pairs: np.ndarray) -> None:
 
 
 @compiled(_nrt=False)
-def _add_scores(state: Any, rows: np.ndarray, targets: np.ndarray, scores: np.ndarray, places: np.ndarray) -> None:
+def _add_scores(state: Any, rows: Any, sources: Any, targets: Any, scores: np.ndarray, places: np.ndarray) -> None:
     floors = state[3]
     for i, row in enumerate(rows):
         for k in range(at_least(scores[i], np.float32(floors[row] / UNIT - 1e-6), places)):
-            _offer(state, row, targets[places[k]], np.int32(np.float64(scores[i, places[k]]) * UNIT))
+            if targets[places[k]] != sources[i]:
+                _offer(state, row, targets[places[k]], np.int32(np.float64(scores[i, places[k]]) * UNIT))
 
 
 @subroutine(inline="always")

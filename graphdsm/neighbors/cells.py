@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from graphdsm._runtime.progress import progress
-from graphdsm._runtime.simd import RoundedVectors
+from graphdsm._runtime.simd import Columns, rounded
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.neighbors.ranking import best_columns
 from graphdsm.spaces.base import tasks
@@ -54,7 +54,7 @@ class Cells:
 
     def closeness(self, rows: np.ndarray) -> np.ndarray:
         """The cosines of some of the vectors with every centre."""
-        return self._rounded_centres.products(self.vectors, rows)
+        return self._rounded_centres.products(rounded(self.vectors[rows]), np.arange(len(rows)))
 
     def visitors(self, rows: np.ndarray, probes: int) -> list[np.ndarray]:
         """For each cell, the places of those of the rows that have it among their nearest few."""
@@ -65,5 +65,5 @@ class Cells:
         return np.split(by_cell.indices.astype(np.int32), by_cell.indptr[1:-1])
 
     @cached_property
-    def _rounded_centres(self) -> RoundedVectors:
-        return RoundedVectors(self.centres, np.arange(len(self.centres)))
+    def _rounded_centres(self) -> Columns:
+        return Columns(rounded(self.centres), np.arange(len(self.centres)))

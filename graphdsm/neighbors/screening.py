@@ -15,7 +15,7 @@ import numpy as np
 
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
-from graphdsm._runtime.simd import STRIP, RoundedVectors, nth_largest, rounding_error
+from graphdsm._runtime.simd import STRIP, Columns, nth_largest, rounded, rounding_error
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.neighbors.candidates import NEVER, UNIT, Candidates
 from graphdsm.neighbors.lists import Lists
@@ -36,7 +36,7 @@ def screen(space: Cosine, n: int, lists: Lists, workers: Workers, label: str) ->
     error = int((rounding_error(dimensions) + 2 * space.tolerance) * UNIT)
     floors = _floors(space, n, error)
     candidates = Candidates(floors, n, error)
-    work = partial(RoundedVectors(space.vectors, np.arange(size)).pairs_reaching, floors)
+    work = partial(Columns(rounded(space.vectors), np.arange(size)).pairs_reaching, floors)
     strips = range(0, size, STRIP)
     pairs = [STRIP * (size - first) for first in strips]
     with progress(None, label, sum(pairs), unit=" pairs", unit_scale=True) as bar:

@@ -134,7 +134,7 @@ def tasks(sources: np.ndarray) -> list[np.ndarray]:
 
 def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:
     """Split sources so that a block's rows of scores stay in the processor's cache."""
-    return _runs(sources, BLOCK * int(np.clip(2_000_000 // BLOCK // max(width, 1), 1, TASK // BLOCK)))
+    return _runs(sources, min(BLOCK * max(2_000_000 // BLOCK // max(width, 1), 1), TASK))
 
 
 def _runs(sources: np.ndarray, size: int) -> list[np.ndarray]:

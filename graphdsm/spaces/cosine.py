@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -83,12 +83,21 @@ class _RoundedCosine(Cosine):
         return super().tolerance + rounding_error(self.vectors.shape[1])
 
     def rows(self, targets: np.ndarray) -> Rows:
-        from graphdsm._runtime.simd import RoundedVectors
+        from graphdsm._runtime.simd import Columns
 
-        return partial(self._rounded_rows, RoundedVectors(self.vectors, self.locate(targets)))
+        return partial(self._rounded_rows, Columns(self._rounded, self.locate(targets)))
+
+    @cached_property
+    def _rounded(self) -> np.ndarray:
+        from graphdsm._runtime.simd import rounded
+
+        return rounded(self.vectors)
+
+    def roughly(self) -> Space:
+        return self
 
     def _rounded_rows(self, targets: Any, sources: np.ndarray) -> np.ndarray:
-        return targets.products(self.vectors, self.locate(sources))
+        return targets.products(self._rounded, self.locate(sources))
 
 
 @compiled(

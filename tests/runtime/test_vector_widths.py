@@ -59,7 +59,8 @@ def test_summing_sparse_rows(client):
 
 def test_rounded_products(client):
     def products(targets):
-        return simd.RoundedVectors(targets, np.arange(len(targets))).products(targets, np.arange(13))
+        numbers = simd.rounded(targets)
+        return simd.Columns(numbers, np.arange(len(targets))).products(numbers, np.arange(13))
 
     vectors = Cosine(np.arange(500), np.random.default_rng(0).normal(size=(500, 37))).vectors
     for found in (client.submit(products, vectors).result(), products(vectors)):

@@ -3,7 +3,7 @@
 The vectors' width differs from machine to machine. Nothing outside this package sees it, in code or in data.
 """
 
-from graphdsm._runtime.simd.dot_products import SCALE, STRIP, RoundedVectors, rounding_error
+from graphdsm._runtime.simd.dot_products import SCALE, STRIP, Columns, rounded, rounding_error
 from graphdsm._runtime.simd.selection import at_least, nth_largest
 from graphdsm._runtime.simd.sparse import PRODUCT_STEP, add_to_row, empty_row, flush_row, sparse_product
 
@@ -11,12 +11,13 @@ __all__ = [
     "PRODUCT_STEP",
     "SCALE",
     "STRIP",
-    "RoundedVectors",
+    "Columns",
     "add_to_row",
     "at_least",
     "empty_row",
     "flush_row",
     "nth_largest",
+    "rounded",
     "rounding_error",
     "sparse_product",
 ]

@@ -1,4 +1,4 @@
-"""Dot products of all pairs of unit vectors, in 16-bit integers."""
+"""Dot products of unit vectors, in 16-bit integers."""
 
 from __future__ import annotations
 
@@ -27,6 +27,14 @@ STRIP = 384
 """Rows to a task: a multiple of the kernel's six rows and of any machine's ``LANES``."""
 
 
+def rounded(vectors: np.ndarray) -> np.ndarray:
+    """Unit vectors in int16, with two numbers to an int32."""
+    numbers = np.zeros((len(vectors), vectors.shape[1] + vectors.shape[1] % 2), np.int16)
+    for first in range(0, len(vectors), STRIP):
+        numbers[first : first + STRIP, : vectors.shape[1]] = np.rint(vectors[first : first + STRIP] * np.float32(SCALE))
+    return numbers.view(np.int32)
+
+
 def rounding_error(dimensions: int) -> float:
     """How far rounding can move the dot product of two unit vectors.
 
@@ -35,77 +43,85 @@ def rounding_error(dimensions: int) -> float:
     return dimensions**0.5 / SCALE + dimensions / SCALE**2
 
 
-class RoundedVectors:
-    """Some rows of unit vectors in int16. They are laid out for this machine, and again for any that unpickles them."""
+class Columns:
+    """Some of the ``rounded`` vectors. They are laid out for this machine, and again for any that unpickles them."""
 
     def __init__(self, vectors: np.ndarray, rows: np.ndarray) -> None:
-        self._vectors, self._rows = vectors, rows
-        self._panels = _rounded(vectors, rows, len(rows) + -len(rows) % LANES, LANES)
+        self._vectors, self._rows = vectors, rows.astype(np.int32)
+        self._panels = aligned((-(-len(rows) // LANES), vectors.shape[1], LANES), np.int32)
+        _lay_out(vectors, self._rows, self._panels)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RoundedVectors, (self._vectors, self._rows)
+        return Columns, (self._vectors, self._rows)
 
     def products(self, vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """For each of some rows of any unit vectors, its dot products with all of these, in float32."""
-        out = np.empty((len(rows) + -len(rows) % 6, len(self._rows)), np.float32)
-        _products(_rounded(vectors, rows, len(out), 6), self._panels, out)
+        """For each of some rows of any ``rounded`` vectors, its dot products with all of these, in float32."""
+        sixes = _in_sixes(rows)
+        out = np.empty((sixes.size, len(self._rows)), np.float32)
+        _products(vectors, sixes, self._panels, out)
         return out[: len(rows)]
 
     def pairs_reaching(self, floors: np.ndarray, first: int) -> np.ndarray:
-        """Row, later row and dot product, for the pairs that reach the int32 floor of either.
+        """Place, later place and dot product, for the pairs of these that reach the int32 floor of either.
 
-        The rows are the strip that starts at ``first``, a multiple of ``STRIP``.
+        The earlier places are the strip that starts at ``first``, a multiple of ``STRIP``.
         """
         padded = np.full(len(self._rows) + STRIP, np.iinfo(np.int32).max, np.int32)
         padded[: len(self._rows)] = floors
-        own = _rounded(self._vectors, self._rows[first : first + STRIP], STRIP, 6)
-        return _strip(own, self._panels, padded, len(self._rows), first)
+        sixes = _in_sixes(self._rows[first : first + STRIP])
+        return _strip(self._vectors, sixes, self._panels, padded, len(self._rows), first)
 
 
-def _rounded(vectors: np.ndarray, rows: np.ndarray, height: int, group: int) -> np.ndarray:
-    """Two numbers to an int32, by group of rows, pair of dimensions and row. Zeros fill it up to the height."""
-    pairs = (vectors.shape[1] + 1) // 2
-    panels, numbers = aligned((height // group, pairs, group), np.int32), np.zeros(2 * pairs, np.int16)
-    _round(vectors, rows.astype(np.int32), numbers, numbers.view(np.int32), panels)
-    return panels
+def _in_sixes(rows: np.ndarray) -> np.ndarray:
+    """Row 0 fills up the last six."""
+    sixes = np.zeros((-(-len(rows) // 6), 6), np.uint32)
+    sixes.reshape(-1)[: len(rows)] = rows
+    return sixes
 
 
 @compiled()
-def _round(vectors: np.ndarray, rows: np.ndarray, numbers: np.ndarray, pairs: np.ndarray, panels: np.ndarray) -> None:
-    size, group = vectors.shape[1], panels.shape[2]
-    for i in range(len(rows)):
-        for k in range(0, size if i + 2 < len(rows) else 0, 16):
-            prefetch(vectors, np.int64(rows[i + 2]) * size + k)
-        vector, panel, place = vectors[rows[i]], panels[i // group], uint64(i % group)
-        for k in range(size):
-            numbers[k] = np.rint(vector[k] * np.float32(SCALE))
-        for k in range(len(pairs)):
-            panel[k, place] = pairs[k]
+def _lay_out(vectors: np.ndarray, rows: np.ndarray, panels: np.ndarray) -> None:
+    """Panels are by group of ``LANES`` rows, pair of dimensions and row."""
+    for place in range(len(rows)):
+        _fetch(vectors, rows[min(place + 4, len(rows) - 1)])
+        row, group, lane = uint64(rows[place]), uint64(place // LANES), uint64(place % LANES)
+        for k in range(vectors.shape[1]):
+            panels[group, k, lane] = vectors[row, k]
+
+
+@subroutine()
+def _fetch(vectors: np.ndarray, row: int) -> None:
+    for k in range(0, vectors.shape[1], 16):
+        prefetch(vectors, np.int64(row) * vectors.shape[1] + k)
 
 
 @subroutine(inline="always")
-def _tile(own: np.ndarray, six: int, panels: np.ndarray, group: int, tile: np.ndarray) -> None:
+def _tile(vectors: np.ndarray, sixes: np.ndarray, six: int, panels: np.ndarray, group: int, tile: np.ndarray) -> None:
     """Six rows meet one group of columns, so that all their sums stay in registers."""
     pairs = panels.shape[1]
+    r0, r1, r2, r3, r4, r5 = sixes[six, 0], sixes[six, 1], sixes[six, 2], sixes[six, 3], sixes[six, 4], sixes[six, 5]
     s0 = s1 = s2 = s3 = s4 = s5 = filled(np.int32(0))
     for k in range(pairs):
         columns = load(panels, (group * pairs + k) * LANES)
-        s0 = add_pair_products(s0, own[six, k, 0], columns)
-        s1 = add_pair_products(s1, own[six, k, 1], columns)
-        s2 = add_pair_products(s2, own[six, k, 2], columns)
-        s3 = add_pair_products(s3, own[six, k, 3], columns)
-        s4 = add_pair_products(s4, own[six, k, 4], columns)
-        s5 = add_pair_products(s5, own[six, k, 5], columns)
+        s0 = add_pair_products(s0, vectors[r0, k], columns)
+        s1 = add_pair_products(s1, vectors[r1, k], columns)
+        s2 = add_pair_products(s2, vectors[r2, k], columns)
+        s3 = add_pair_products(s3, vectors[r3, k], columns)
+        s4 = add_pair_products(s4, vectors[r4, k], columns)
+        s5 = add_pair_products(s5, vectors[r5, k], columns)
     for i, sums in enumerate((s0, s1, s2, s3, s4, s5)):
         store(tile, i * LANES, sums)
 
 
 @compiled()
-def _products(own: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
+def _products(vectors: np.ndarray, sixes: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
     tile, unit, width = np.empty((6, LANES), np.int32), np.float32(1 / SCALE**2), out.shape[1]
     for first in range(0, width, LANES):
-        for six in range(len(own)):
-            _tile(own, six, panels, first // LANES, tile)
+        for six in range(len(sixes)):
+            if first == 0 and six + 1 < len(sixes):
+                for i in range(6):
+                    _fetch(vectors, sixes[six + 1, i])
+            _tile(vectors, sixes, six, panels, first // LANES, tile)
             for i in range(6):
                 if first + LANES <= width:
                     store(out, (6 * six + i) * width + first, scaled(load(tile, i * LANES), unit))
@@ -115,15 +131,15 @@ def _products(own: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
 
 
 @compiled()
-def _strip(own: np.ndarray, panels: np.ndarray, floors: np.ndarray, size: int, first: int) -> np.ndarray:
+def _strip(vectors: Any, sixes: np.ndarray, panels: np.ndarray, floors: Any, size: int, first: int) -> np.ndarray:
     found, count = np.empty((1 << 18, 3), np.int32), np.int64(0)
     tile = np.empty((6, LANES), np.int32)
     for group in range(first // LANES, len(panels)):
         if count + STRIP * LANES > len(found):
             found = np.concatenate((found, np.empty_like(found)))
         column_floors = load(floors, group * LANES)
-        for six in range(len(own)):
-            _tile(own, six, panels, group, tile)
+        for six in range(len(sixes)):
+            _tile(vectors, sixes, six, panels, group, tile)
             for i in range(6):
                 row = first + 6 * six + i
                 bits = reaching(load(tile, i * LANES), floors[row], column_floors)
