@@ -72,7 +72,7 @@ def ours(file: Path, truth: list[set[int]]) -> dict[str, object]:
 
 
 def theirs(name: str, vectors: np.ndarray, truth: list[set[int]]) -> list[dict[str, object]]:
-    """The least effort, in steps of an eighth, that reaches the recall; with a quantised index, for each depth of rescoring."""
+    """The least effort that reaches the recall, in steps of an eighth; for each depth of rescoring, if any."""
     import faiss
 
     start = time.process_time()

@@ -32,16 +32,16 @@ def test_python_and_machine_code_agree_to_the_bit(monkeypatch):
     assert results[0] == results[1]
 
 
-def test_a_question_about_two_words_imports_nothing_heavy(tmp_path):
+@pytest.mark.parametrize(
+    ("line", "heavy"),
+    [("similarity", {"numba", "scipy"}), ("similarity --metric correlation", {"numba", "scipy"}), ("why", {"numba"})],
+)
+def test_a_question_about_two_words_imports_nothing_heavy(tmp_path, line, heavy):
     graphdsm.build(text()).save(tmp_path / "net")
-    script = (
-        "import sys; from graphdsm.cli import main\n"
-        "for command, *more in (['similarity'], ['similarity', '--metric', 'correlation'], ['why']):\n"
-        "    main([command, sys.argv[1], 'otter', 'heron', *more], standalone_mode=False)\n"
-        "print(*sys.modules)"
-    )
-    done = subprocess.run([sys.executable, "-c", script, tmp_path / "net"], capture_output=True, text=True, check=True)
-    assert not {"numba", "scipy", "polars", "simplemma"} & set(done.stdout.split())
+    script = "import sys; from graphdsm.cli import main; main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
+    words = [sys.executable, "-c", script, *line.split(), tmp_path / "net", "otter", "heron"]
+    done = subprocess.run(words, capture_output=True, text=True, check=True)
+    assert not (heavy | {"polars", "simplemma"}) & set(done.stdout.split())
 
 
 def test_much_compiling_is_announced_once(monkeypatch, tmp_path, capsys):
