@@ -39,9 +39,9 @@ def agreement(before: graphdsm.Network, after: graphdsm.Network, ratings: list[R
 def speed(net: graphdsm.Network, pairs: list[tuple[str, str]]) -> None:
     graph = net.layer_graph("norms", n=net.manifest.layer("norms").depth)
     words = sorted({word for pair in pairs for word in pair if word in graph})
-    net.similarities(pairs[:2], "walk", score="norms")
+    net.similarities(pairs[:2], metric="walk", score="norms")
     start = time.process_time()
-    net.similarities(pairs, "walk", score="norms")
+    net.similarities(pairs, metric="walk", score="norms")
     own, start = time.process_time() - start, time.process_time()
     for word in words[:TIMED_WORDS]:
         nx.pagerank(graph, personalization={word: 1})

@@ -91,8 +91,8 @@ def test_the_explorer_plays_sounds_and_shows_associations(tab, everything):
         tab.goto(f"{explorer.url}#word?w=xa&layers=sounds")
         settled(tab)
         plays_to_the_end(tab, tab.locator("aside .player", has_text="21.wav"))
-        node(tab, "0.wav").click()
-        expect(tab.locator("h1")).to_have_text("0.wav")
+        node(tab, "♪ 0.wav").click()
+        expect(tab.locator("h1")).to_have_text("♪ 0.wav")
         with tab.expect_response("**/sound?name=0.wav"):
             tab.get_by_role("button", name="Play").click()
         tab.goto(f"{explorer.url}#word?w=xa&layers=people&from=xa&to=xb")

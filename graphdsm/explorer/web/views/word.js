@@ -30,7 +30,7 @@ export const needsWord = true;
 export async function show(address) {
   const w = address.w ?? (isExported ? null : await someWord());
   const graph = await ask("around", { w, lang: address.lang, layers: address.layers });
-  const nodes = new Map(graph.nodes.map((node) => [node.key, node]));
+  const nodes = new Map(graph.nodes.map((node) => [node.key, withShortLabel(node)]));
   const centres = graph.centres.map((key) => nodes.get(key));
   const all = edgesOf(graph).filter((edge) => graph.layers.includes(edge.layer) && edge.from !== edge.to);
   const n = Math.max(1, Math.min(graph.deepest, parseInt(address.n) || usualRanks(graph, all)));
@@ -71,6 +71,10 @@ export async function show(address) {
   draw(keys.map(drawnNode), [...others.map((x) => drawnEdge(x, "faint")), ...spokes.map(spoke)]);
   await (edge ? showEdge(address) : describe(centres[0], spokes, nodes, address));
 }
+
+// A sound goes by its file's name without the folders.
+const withShortLabel = (node) =>
+  node.kind === "sound" ? { ...node, file: node.label, label: `♪ ${node.label.split("/").pop()}` } : node;
 
 // As many ranks as give a picture that is easy to read.
 function usualRanks(graph, edges) {
@@ -177,7 +181,7 @@ async function describe(centre, spokes, nodes, { more }) {
     centre.key,
     make("h1", {}, nameOf(centre)),
     centre.kind === "image" && make("p.large", {}, thumbnail(centre.picture, centre.label)),
-    centre.kind === "sound" && make("p", {}, player(centre.label, "Play")),
+    centre.kind === "sound" && make("p", {}, player(centre.file, "Play")),
     make(
       "dl.facts",
       {},
