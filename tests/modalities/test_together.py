@@ -1,6 +1,8 @@
 """Four modalities in one network: fused, studied, on Dask, in Neo4j and in a browser."""
 # ruff: noqa: F811
 
+from pathlib import Path
+
 import networkx as nx
 import pytest
 from distributed import Client, LocalCluster
@@ -8,10 +10,11 @@ from playwright.sync_api import expect
 
 import graphdsm
 from graphdsm.database import run_query
-from graphdsm.loaders import read_ratings
+from graphdsm.loaders import decode_sound, read_ratings
 from graphdsm.neighbors.fusion import SCHEMES
 from graphdsm.store.sounds import read_excerpts
 from tests.explorer.chromium import browser, node, settled, tab  # noqa: F401
+from tests.modalities.synthesis import encoded, samples
 
 MODAL = ["cooc", "visual", "audio", "people"]
 
@@ -106,3 +109,13 @@ def test_an_exported_page_plays_sounds(run, tab, everything, tmp_path):
     tab.goto((tmp_path / "xa.html").as_uri())
     settled(tab)
     plays_to_the_end(tab, tab.locator("aside .player").first)
+
+
+def test_a_folder_with_the_first_stored_sounds_and_associations():
+    """The fixture is never made again: every release must give these answers."""
+    net = graphdsm.open(Path(__file__).parents[1] / "formats/modalities-1")
+    assert [(x.word, x.weight) for x in net.neighbors("hum", "people")] == [("hiss", 3), ("tick", 1)]
+    assert net.manifest.layer("people").has_given_edges and net.why("hum")["sounds"][0]["name"] == "hum.wav"
+    assert len(decode_sound(read_excerpts(net)["tick.wav"], "tick", 8000)) > 4000
+    (nearest,) = net.sounds_like(encoded(samples("tick", seed=1)), 1)
+    assert (nearest.word, nearest.weight) == ("tick", pytest.approx(1.0, abs=0.005))
