@@ -73,9 +73,9 @@ def _with_evidence(net: BaseNetwork, layers: Sequence[str], trust: Mapping[str, 
     ordinary &= np.array([" " not in name for name in net.nodes.names])
     ordinary[net.nodes.find_words(net.store.attachment(PROPER_NAMES)["words"], net.manifest.lang)] = False
     parts, standardisers = [net.space(layer) for layer in layers], []
-    for layer, part in zip(net.layer_infos(layers), parts):
-        has_nearest = layer.depth >= NEAREST and not layer.has_given_edges
-        nearest = net.store.edges(layer.name, max_rank=NEAREST) if has_nearest else None
+    for info, part in zip(net.layer_infos(layers), parts):
+        has_nearest = info.depth >= NEAREST and not info.has_given_edges
+        nearest = net.store.edges(info.name, max_rank=NEAREST) if has_nearest else None
         standardisers.append(local_standardiser(part, np.flatnonzero(ordinary), nearest, workers))
     space = Fused(parts, "stouffer", [trust[layer] for layer in layers], workers, standardisers)
     other_evidence = np.zeros(len(net.nodes))

@@ -99,6 +99,12 @@ def test_edges_from_python_outlive_more_text(world):
     assert [(x.word, x.weight) for x in net.neighbors("xa", "people")] == [("xb", 3), ("ya", 1)]
 
 
+def test_norms_in_capitals_meet_vectors_that_keep_their_case():
+    net = graphdsm.build(vectors={"text": (["dog", "cat", "Paris"], np.eye(3) + 1)})
+    net.add(edges={"people": [("DOG", "CAT", 1)]})
+    assert net.nodes.names == ["Paris", "cat", "dog"] and net.neighbors("dog", "people")[0].word == "cat"
+
+
 def test_random_edges_are_trusted_far_less():
     net = graphdsm.build(edges={"real": topical_norms(0), "noise": topical_norms(1, shuffled=True)})
     real, noise = (net.store.attachment("trust")[layer].mean() ** 2 for layer in ("real", "noise"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,8 +66,10 @@ class AssociationSource(Source):
         return _Norms(modality, [word_of[x] for x in cues], [word_of[x] for x in responses], strengths)
 
     def _words(self, counts: Mapping[str, int]) -> dict[str, str]:
-        """The network's word for each that is written."""
+        """The network's word for each that is written. Norms that are all in capitals say nothing of letter case."""
         spelling, lang = self.build.tokenizer.spelling, self.build.tokenizer.lang
+        if "".join(counts).isupper() and not self.build.settings.keep_case:
+            spelling = replace(spelling, lower=True, unify=True)
         spelled = {written: spelling(" ".join(written.split()), lang) or written for written in counts}
         forms: Counter[str] = Counter()
         for written, count in counts.items():

@@ -55,7 +55,9 @@ class TaggedSource(Source):
         location, tags = (getattr(request, option) for option in self.options)
         place = Path(location).expanduser().resolve()
         if place not in self.files.opened:
-            self.files.add(place, build.stack.enter_context(self.collection(location)))
+            files = self.collection(location)
+            build.stack.callback(files.close)
+            self.files.add(place, files)
         table = self._tag_table(tags, request.encoding)
         texts = ["\n".join([text] if isinstance(text, str) else text) for text in table.values()]
         phrases = sorted(x for x in (*build.names.words, *build.names.word_of) if " " in x)

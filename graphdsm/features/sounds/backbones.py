@@ -71,5 +71,6 @@ def _load_backbone(model: str, fingerprint: str) -> Backbone:
     if checkpoint.fingerprint() != fingerprint:
         raise InputError(f"A worker has other files for the model {model}. Give every machine the same ones.")
     # The vector that stands for masked frames serves only training, and many checkpoints leave it out.
-    masking = {key: 0.0 for key in ("mask_time_prob", "mask_feature_prob") if key in checkpoint.settings("config.json")}
+    keys = {"mask_time_prob", "mask_feature_prob"} & checkpoint.settings("config.json").keys()
+    masking: dict[str, Any] = dict.fromkeys(keys, 0.0)
     return Backbone(checkpoint.load("AutoFeatureExtractor"), checkpoint.model(**masking).to(best_device()))
