@@ -15,7 +15,8 @@ from .errors import InputError
 _OPTIONS = {"format_whitelist": "wav,w64,aiff,flac,ogg,mp3,mov,aac", "protocol_whitelist": "none"}
 # Searching a WAV file's samples for a hidden codec would take five times as long as decoding them.
 _OPTIONS["max_probe_packets"] = "1"
-_BLOCK_SAMPLES = 1 << 17
+_BLOCK_SAMPLES = 1 << 15
+"""Larger blocks get fresh memory from the system each time, which doubles the work."""
 _FEW_BAD_PACKETS = 5
 _SILENCE = 1e-4
 """Three steps of a 16-bit file, which dither alone can give."""
