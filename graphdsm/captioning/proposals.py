@@ -54,6 +54,8 @@ def new_captions(model: Location, paths: Sequence[Location], lang: str | None, b
 def nearest_captions(net: BaseNetwork, paths: Sequence[Location], lang: str | None, beam: int) -> Proposals:
     """The most central captions of each picture's nearest pictures in an aligned network."""
     index = Index(net)
+    if not index.aligner.words_:
+        raise InputError("This network has pictures but no captions to choose from. Use --documents in align.")
     lang = _language(lang, aligned_languages(net), net.manifest.lang)
     if index.encoder is None:
         raise InputError(

@@ -12,12 +12,15 @@ from graphdsm._runtime.outputs import check_free, replacing
 from graphdsm.cli.common import COUNT, json_option, lang_option, net_argument, options, show, show_json, table_options
 from graphdsm.cli.words import show_info
 
+_DOCUMENTS = "Rows of image, lang, text [, name, label]."
 _recipe_options = options(
-    click.option("--documents", required=True, metavar="FILE", help="Rows of image, lang, text [, name, label]."),
     click.option("--images", metavar="DIR|ZIP|TAR", help="The documents' pictures or videos."),
     click.option("--image-features", metavar="FILE", help="Instead of --images: your own named rows of features."),
     click.option(
-        "--image-encoder", default="sift", metavar="sift|MODEL", help="facebook/dinov2-small is far better than sift."
+        "--image-encoder",
+        default="sift",
+        metavar="sift|MODEL",
+        help="The best is google/siglip-base-patch16-224.",
     ),
     click.option(
         "--text-encoder", metavar="tfidf|topics|MODEL", help="MODEL is a pretrained multilingual one.  [default: tfidf]"
@@ -55,6 +58,7 @@ def _images(images: str | None, features: str | None) -> Any:
 
 @click.command()
 @net_argument
+@click.option("--documents", metavar="FILE", help=f"{_DOCUMENTS} Optional with SigLIP or CLIP.")
 @_recipe_options
 @click.option("--min-count", type=COUNT, help="Rarer words get no node.  [default: grows with the documents]")
 @click.option("-n", type=COUNT, default=20, help="Neighbours to store for each node and layer.")
@@ -62,7 +66,7 @@ def _images(images: str | None, features: str | None) -> Any:
 @click.option("--force", is_flag=True, help="Replace an earlier alignment.")
 @json_option
 def align(location: str, images: str | None, image_features: str | None, as_json: bool, **given: Any) -> None:
-    """Learn a shared space from documents and their pictures.
+    """Make pictures searchable, and learn from their documents.
 
     NET is made if it does not exist. Otherwise it keeps its layers, and gains documents, pictures and theirs.
     """
@@ -150,6 +154,7 @@ def translate(location: str, as_json: bool, **given: Any) -> None:
 
 
 @click.command()
+@click.option("--documents", required=True, metavar="FILE", help=_DOCUMENTS)
 @_recipe_options
 @click.option("--test", metavar="FILE", help="Measure on these documents instead of cross-validating.")
 @click.option("--folds", type=click.IntRange(min=2), default=10, help="For cross-validation.")
@@ -158,6 +163,7 @@ def translate(location: str, as_json: bool, **given: Any) -> None:
 def evaluate_search(images: str | None, image_features: str | None, as_json: bool, **given: Any) -> None:
     """Measure align's retrieval on held-out pairs.
 
-    It gives MAP, MRR and recall, in both directions and for each language, beside a random ranking's.
+    It gives MAP, MRR and recall, in both directions and for each language, beside a random ranking's and,
+    with SigLIP or CLIP, the untrained model's.
     """
     show(graphdsm.evaluate_search(images=_images(images, image_features), **given), as_json)

@@ -14,9 +14,11 @@ from graphdsm._runtime.progress import progress
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import rows_by_language
 from graphdsm.models.ranking import random_measures, ranking_measures
-from graphdsm.retrieval.model import Aligner, recipe
-from graphdsm.retrieval.pairs import Documents, Images, Pairs
+from graphdsm.retrieval.model import Aligner
+from graphdsm.retrieval.pairs import Documents, Images, Pairs, as_images
+from graphdsm.retrieval.recipe import recipe
 from graphdsm.retrieval.spelling import NEW_SPELLING
+from graphdsm.retrieval.towers import TowerAligner
 
 
 def evaluate_search(
@@ -51,8 +53,9 @@ def evaluate_search(
         preset: "paper" for the second paper's recipe: topics, SIFT histograms and C2SUR.
 
     Returns:
-        A row for each language, each direction, and each ranking: the model's, and a random one's expectation. It
-        holds MAP over the full ranking, MRR, and the share of queries with a relevant item among the first k.
+        A row for each language, each direction, and each ranking: the model's, the untrained one's if the encoder
+        has a text tower, and a random one's expectation. It holds MAP over the full ranking, MRR, and the share of
+        queries with a relevant item among the first k.
 
     Raises:
         InputError: The inputs cannot be read or matched, an option is not valid, there are too few pictures for the
@@ -63,7 +66,8 @@ def evaluate_search(
         >>> row["lang"], row["direction"], row["ranking"], row["recall@10"]
         ('de', 'text to picture', 'model', 1.0)
     """
-    encoder, aligner, _ = recipe(image_encoder, text_encoder, method, kernel, topics, preset)
+    own_features = isinstance(images := as_images(images), tuple)
+    encoder, aligner, _ = recipe(image_encoder, text_encoder, method, kernel, topics, preset, own_features)
     pairs = Pairs.read(documents, images, encoder, spelling=NEW_SPELLING)
     held_out = None if test is None else Pairs.read(test, images, encoder, fit=False, spelling=NEW_SPELLING)
     if skipped := pairs.skipped | (held_out.skipped if held_out else {}):
@@ -104,17 +108,22 @@ def _folds(pairs: Pairs, count: int) -> Iterator[tuple[Pairs, Pairs]]:
 
 
 def _measure(aligner: Aligner, test: Pairs, at: Sequence[int]) -> Iterator[tuple[tuple[str, str, str], int, Any]]:
-    pictures = aligner.transform_pictures(test.pictures.vectors)
-    text_classes, picture_classes = test.owners, np.arange(len(pictures))
+    models = {"model": aligner}
+    if isinstance(aligner, TowerAligner):
+        models["untrained"] = clone(aligner).untrained(aligner.width_)
+    pictures = {name: model.transform_pictures(test.pictures.vectors) for name, model in models.items()}
+    text_classes, picture_classes = test.owners, np.arange(len(test.pictures.names))
     if test.labels is not None:
         text_classes = np.unique(np.array(test.labels), return_inverse=True)[1]
         picture_classes = text_classes[np.unique(test.owners, return_index=True)[1]]
     for lang, rows in rows_by_language(test.texts.langs).items():
-        if lang in aligner.words_:
-            sides = (aligner.transform_texts(test.texts[rows]), text_classes[rows]), (pictures, picture_classes)
-            for direction, ((queries, asked), (items, kinds)) in zip(
-                ("text to picture", "picture to text"), (sides, sides[::-1])
-            ):
-                if count := int(np.isin(asked, kinds).sum()):
-                    yield (lang, direction, "model"), count, ranking_measures(queries, items, asked, kinds, at)
-                    yield (lang, direction, "random"), count, random_measures(asked, kinds, at)
+        if lang not in aligner.words_:
+            continue
+        sides = {name: (model.transform_texts(test.texts[rows]), pictures[name]) for name, model in models.items()}
+        for direction, order in (("text to picture", 1), ("picture to text", -1)):
+            asked, kinds = (text_classes[rows], picture_classes)[::order]
+            if count := int(np.isin(asked, kinds).sum()):
+                for name, vectors in sides.items():
+                    queries, items = vectors[::order]
+                    yield (lang, direction, name), count, ranking_measures(queries, items, asked, kinds, at)
+                yield (lang, direction, "random"), count, random_measures(asked, kinds, at)

@@ -19,6 +19,8 @@ _MIN_STEPS = 120
 _HUBNESS_SAMPLE = 4096
 _ANCHOR = 0.3
 _MAX_INPUTS = 1024
+_FLAT = 0.3
+"""An axis counts half between texts if the pictures' variance along it is this share of the mean."""
 
 
 def contrastive_gradients(
@@ -120,7 +122,7 @@ class ContrastiveSpace(SharedSpace):
     nearly proportional to cos(text, picture) - ``hubness`` * (h(text) + h(picture)).
 
     Training leaves a text free in the directions in which no pictures differ. So two texts are compared along the
-    pictures' principal axes, each weighted by the pictures' spread along it.
+    pictures' principal axes, and an axis with hardly any spread hardly counts.
 
     Args:
         n_components: The size of the space, before the two added coordinates.
@@ -192,7 +194,9 @@ class ContrastiveSpace(SharedSpace):
         self.banks_ = [side.transform(rows) for side, rows in zip(self.maps_, samples)]
         self.mean_hubness_ = [float(self._hubness_of(self.banks_[side], side).mean()) for side in range(2)]
         _, spreads, axes = np.linalg.svd(self.banks_[1] - self.banks_[1].mean(axis=0), full_matrices=False)
-        self.picture_axes_: np.ndarray | None = axes.T * spreads
+        self.picture_axes_: np.ndarray | None = (
+            axes.T * spreads / np.sqrt(spreads**2 + _FLAT * np.mean(spreads**2) + 1e-12)
+        )
 
     def transform_texts(self, texts: Matrix) -> np.ndarray:
         return self._transform(texts, 0)
@@ -201,7 +205,9 @@ class ContrastiveSpace(SharedSpace):
         return self._transform(pictures, 1)
 
     def between_texts(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors if self.picture_axes_ is None else unit(vectors[:, : self.n_components] @ self.picture_axes_)
+        if self.picture_axes_ is None:
+            return vectors
+        return unit(np.hstack([unit(vectors[:, :-2] @ self.picture_axes_), vectors[:, -2:]]))
 
     def _transform(self, rows: Matrix, side: int) -> np.ndarray:
         vectors = self.maps_[side].transform(rows)

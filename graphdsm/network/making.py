@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
+from graphdsm.errors import InputError
 from graphdsm.network.facade import Network
 
 if TYPE_CHECKING:
@@ -52,8 +53,8 @@ build = _on_an_empty_network(Network.add)
 
 
 def align(
-    documents: Documents,
-    images: Images,
+    documents: Documents | None = None,
+    images: Images | None = None,
     network: Network | None = None,
     *,
     image_encoder: str = "sift",
@@ -70,10 +71,12 @@ def align(
     """Learn a shared space from documents and their pictures, and add it to a network in memory.
 
     Args:
-        documents: A file, or rows of image, lang, text and, optionally, name and label.
+        documents: A file, or rows of image, lang, text and, optionally, name and label. With SigLIP or CLIP as
+            ``image_encoder``, they are optional.
         images: A folder, zip or tar of pictures and videos, or a pair of their names and your own feature rows.
         network: The network to add to, which keeps its layers. By default a new one.
-        image_encoder: "sift", or a pretrained model's Hugging Face name or folder.
+        image_encoder: "sift", or a pretrained model's Hugging Face name or folder. The best for search is
+            "google/siglip-base-patch16-224", whose text tower is used too.
         text_encoder: "tfidf" (the default), "topics", or a pretrained multilingual model.
         method: "contrastive" (the default), "kcca", "c2sur" or, for labelled documents, "supervised".
         kernel: For all but the contrastive method: "auto", "linear", "rbf", "chi2" or "intersection".
@@ -98,6 +101,8 @@ def align(
     from graphdsm.building.align import align
     from graphdsm.retrieval.pairs import as_images
 
+    if images is None:
+        raise InputError("align needs pictures. Give them as images=.")
     net = network or Network()
     align(
         net,

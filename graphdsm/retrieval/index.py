@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 MODEL = "alignment"
 ENCODER = "alignment_encoder"
 PICTURES, DOCUMENTS, ILLUSTRATIONS = "pictures", "documents", "illustrations"
+LOOKALIKES = "lookalikes"
+"""The layer from a picture to similar ones, which holds the vectors of pictures that were aligned with no documents."""
 PADDING = 2
 """The last columns of a layer's vectors only bring their length to 1."""
 _QUERIES_AT_ONCE = 128
@@ -89,13 +91,14 @@ class Index:
         self.net, self.build = net, net.manifest.build
         self.spelling = search_spelling(net.manifest.spelling)
         self._documents: dict[str, Candidates] = {}
+        self._captions: dict[str, dict[str, list[str]]] = {}
         self._comparable: dict[str, Candidates] = {}
 
     @cached_property
     def aligner(self) -> Aligner:
-        from graphdsm.retrieval.model import Aligner
+        from graphdsm.retrieval.recipe import restore_aligner
 
-        return Aligner.from_bundle(self.net.store.attachment(MODEL))
+        return restore_aligner(self.net.store.attachment(MODEL))
 
     def encode_texts(self, texts: Sequence[str], lang: str | None = None) -> np.ndarray:
         """The texts' vectors. Those that cannot be answered get zeros and a warning, or an error if all are such."""
@@ -129,7 +132,13 @@ class Index:
 
     def captions(self, picture: str, lang: str) -> list[str]:
         """The texts that were aligned with a picture in one language."""
-        return self._captions.get((picture, self.aligner.language(lang)), [])
+        lang = self.aligner.language(lang)
+        if lang in self.aligner.words_ and lang not in self._captions:
+            captions = defaultdict(list)
+            for hit in self.documents(lang).hits:
+                captions[str(hit.image)].append(str(hit.text))
+            self._captions[lang] = captions
+        return self._captions.get(lang, {}).get(picture, [])
 
     def pictures(self, among: Images | None = None) -> Candidates:
         """The network's pictures, or new ones."""
@@ -169,28 +178,25 @@ class Index:
         return found
 
     def _own_documents(self, lang: str) -> Candidates:
+        if lang not in self.aligner.words_:
+            cure = f"Choose one of: {', '.join(self.aligner.words_)}." if self.aligner.words_ else "Give --documents."
+            raise InputError(f"No document in the language {lang!r} was aligned. {cure}")
         nodes = self.net.nodes
         ids, vectors = self._stored(DOCUMENTS, nodes.ids("document", lang))
+        # Last columns in which every document has zeros are not stored.
+        vectors = np.pad(vectors, [(0, 0), (0, self._pictures.vectors.shape[1] - vectors.shape[1])])
         texts, images = nodes.columns["text"], nodes.columns["image"]
         return Candidates(vectors, [Hit(nodes.names[id], 0, lang, texts[id], images[id]) for id in ids])
 
     @cached_property
     def _pictures(self) -> Candidates:
-        ids, vectors = self._stored(PICTURES, self.net.nodes.ids("image"))
+        ids, vectors = self._stored(PICTURES if self.aligner.words_ else LOOKALIKES, self.net.nodes.ids("image"))
         return Candidates(vectors, [Hit(self.net.nodes.names[id], 0) for id in ids])
 
     def _stored(self, layer: str, wanted: np.ndarray) -> tuple[list[int], np.ndarray]:
         ids, tables = self.net.store.tables(self.net.manifest.layer(layer).name, wanted)
         rows = np.isin(ids, wanted)
         return ids[rows].tolist(), tables["vectors"][rows, :-PADDING]
-
-    @cached_property
-    def _captions(self) -> dict[tuple[str, str], list[str]]:
-        captions = defaultdict(list)
-        for lang in self.aligner.words_:
-            for hit in self.documents(lang).hits:
-                captions[str(hit.image), lang].append(str(hit.text))
-        return captions
 
     @cached_property
     def encoder(self) -> Any:
@@ -252,7 +258,8 @@ def search_many(
     if among is not None and (to is not None or documents is not None):
         raise InputError("--among searches pictures, but --to and --documents search documents. Choose one side.")
     queries = index.encode_pictures(images) if images is not None else index.encode_texts(_as_texts(texts), lang)
-    if among is not None or (texts is not None and to is None and documents is None):
+    finds_pictures = texts is not None or not index.aligner.words_
+    if among is not None or (finds_pictures and to is None and documents is None):
         return index.pictures(among).nearest(queries, n)
     to = to or lang or index.net.manifest.lang
     if texts is None:

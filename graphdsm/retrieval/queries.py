@@ -12,6 +12,7 @@ from graphdsm.errors import InputError
 from graphdsm.features.text.documents import EncoderFeatures, Texts
 from graphdsm.features.text.function_words import function_words
 from graphdsm.retrieval.model import Aligner
+from graphdsm.retrieval.towers import TowerAligner
 
 _SHOWN_WORDS = 10
 _SHOWN_CHARACTERS = 80
@@ -23,6 +24,8 @@ def check_queries(aligner: Aligner, queries: Texts, spelling: Spelling) -> np.nd
     A query cannot be answered if none of its words is known, or if the unknown ones leave only function words. A
     pretrained encoder reads any word, so for it one known word is enough, and unknown words draw no warning.
     """
+    if isinstance(aligner, TowerAligner):
+        return _check_for_tower(aligner, queries, spelling)
     lang = queries.langs[0]
     known = set(aligner.words_[lang])
     unknown = [[word for word in words if word not in known] for words in queries.tokens]
@@ -52,6 +55,20 @@ def check_queries(aligner: Aligner, queries: Texts, spelling: Spelling) -> np.nd
             f"The first is number {refused[0] + 1}, {queries.raw[refused[0]][:_SHOWN_CHARACTERS]!r}.",
             stacklevel=3,
         )
+    return answerable
+
+
+def _check_for_tower(aligner: TowerAligner, queries: Texts, spelling: Spelling) -> np.ndarray:
+    """A text tower reads any word of any language. One word that another language has is no sign of a mistake."""
+    lang, answerable = queries.langs[0], np.array([len(words) > 0 for words in queries.tokens])
+    if not answerable.any():
+        raise InputError(f"The query {queries.raw[0][:_SHOWN_CHARACTERS]!r} has no word. Describe a picture.")
+    if not answerable.all():
+        warnings.warn(f"{np.sum(~answerable):,} of the queries have no word, and get no results.", stacklevel=4)
+    if lang in aligner.words_:
+        other_lang = aligner.likelier_language(queries, spelling, least_share=0.5)
+        if other_lang and sum(map(len, queries.tokens)) > 1:
+            warnings.warn(f"Most of these words are unknown in {lang!r}. Try --lang {other_lang}.", stacklevel=4)
     return answerable
 
 

@@ -40,7 +40,7 @@ export async function show({ q = "", lang = network.lang }) {
     make(
       "div.results",
       {},
-      make("p.query", {}, input, languages, make("button.main", { onclick: submit }, "Search")),
+      make("p.query", {}, input, options.length > 0 && languages, make("button.main", { onclick: submit }, "Search")),
       !q && note("A word or a whole sentence finds the pictures that fit it."),
       notes.map(message),
       make("div.gallery", {}, hits.map(hit)),
