@@ -51,7 +51,7 @@ _source_options = options(
     click.option("--encoding", metavar="NAME", help="That of the text, tags and word lists.  [default: utf-8]"),
     click.option("--text-format", type=click.Choice(TEXT_FORMATS), help="[default: told from each file's content]"),
     click.option("--lines", type=click.Choice(["join", "keep"]), help="Run on over line ends?  [default: if wrapped]"),
-    click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos."),
+    click.option("--images", metavar="DIR|ZIP|TAR", help="Pictures or videos. SigLIP or CLIP needs no --tags."),
     click.option(
         "--tags", metavar="FILE|DIR", help="A table or JSON of tags or captions; a folder of classes or caption files."
     ),

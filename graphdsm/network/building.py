@@ -60,7 +60,8 @@ class BuildingMethods(BaseNetwork):
 
         Args:
             text: Files, folders or archives of running text; or sentences, lists of tokens, or a frame.
-            images: A folder, zip or tar of pictures.
+            images: A folder, zip or tar of pictures. Without ``tags``, the ``image_encoder`` must be a SigLIP or CLIP
+                model, which tags them with the network's commonest words.
             tags: The pictures' tags or captions: a file; a folder with a caption file beside each picture, or a folder
                 for each class; a dict from picture name to text; or rows or a frame of both.
             vectors: For each new layer, a file of word vectors, a pair of words and an array, or a frame.

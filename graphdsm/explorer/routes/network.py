@@ -22,6 +22,7 @@ _MEANINGS = {
     "translation": "name the same pictures in two languages",
     "pictures": "from a word to the pictures that fit it",
     "documents": "from a picture to the texts that fit it",
+    "lookalikes": "from a picture to the pictures that look like it",
     "illustrations": "from a text to the pictures that fit it",
 }
 
@@ -43,6 +44,7 @@ def network(session: Session, question: Question) -> Answer:
     ]
     sides = compare.sides(net)
     offered = {"compare": len(sides) > 1, "search": MODEL in manifest.attachments}
+    views = ["themes", "theme", "word", "senses", "pair", *(view for view in offered if offered[view])]
     return {
         "name": folder.name if folder else "",
         "lang": manifest.lang,
@@ -53,7 +55,7 @@ def network(session: Session, question: Question) -> Answer:
         "layers": layers,
         "default_layer": manifest.default_layer,
         "has_thumbnails": THUMBNAILS in manifest.attachments,
-        "views": ["themes", "theme", "word", "senses", "pair", *(view for view in offered if offered[view])],
+        "views": views if "word" in counts or not offered["search"] else ["search", "word"],
         "sides": sides,
     }
 
