@@ -5,10 +5,9 @@ from contextlib import contextmanager
 import pytest
 
 from graphdsm._runtime.paths import cache_folder
+from graphdsm.database.server.process import BRIEF
 
 JARS = cache_folder() / "neo4j"
-SMALL_JAVA = "-XX:TieredStopAtLevel=1"
-"""Tests are too short for Java's optimising compiler to pay."""
 
 
 def prepare_home(home):
@@ -16,7 +15,7 @@ def prepare_home(home):
     JARS.mkdir(parents=True, exist_ok=True)
     (home / "cache").mkdir(parents=True, exist_ok=True)
     (home / "cache" / "neo4j").symlink_to(JARS)
-    return {"GRAPHDSM_HOME": str(home), "JAVA_TOOL_OPTIONS": SMALL_JAVA}
+    return {"GRAPHDSM_HOME": str(home), "JAVA_TOOL_OPTIONS": BRIEF}
 
 
 @contextmanager

@@ -16,11 +16,12 @@ from graphdsm.database.bolt import element_ids, write_rows
 from graphdsm.database.connection import Database
 from graphdsm.database.payload import Payload
 from graphdsm.database.schema import label
-from graphdsm.database.server.process import Server, last_complaint
+from graphdsm.database.server.process import BRIEF, Server, last_complaint
 from graphdsm.errors import DatabaseError
 
 FEWEST_EDGES = 200_000
 """Below this, Bolt has finished before the importer has started."""
+FEWEST_EDGES_TO_OPTIMISE = 3_000_000
 
 _TYPES = {str: "string", int: "long", float: "double", bool: "boolean"}
 _SEPARATOR = "\x1f"
@@ -52,7 +53,8 @@ def importing(server: Server, data: str, load: str, payload: Payload) -> Iterato
         "--read-buffer-size=16m",
         "--report-file=logs/import.report",
     ]
-    command = ["org.neo4j.cli.AdminTool", "database", "import", "full", "neo4j", *options, *files]
+    flags = [BRIEF] if payload.edge_count < FEWEST_EDGES_TO_OPTIMISE else []
+    command = [*flags, "org.neo4j.cli.AdminTool", "database", "import", "full", "neo4j", *options, *files]
 
     def wait() -> None:
         with progress(None, f"Importing {payload.edge_count:,} edges", bar_format="{desc}: {elapsed}") as bar:

@@ -37,6 +37,8 @@ _JAVA_FLAGS = (
     "-Dlog4j2.disable.jmx=true",
     "-Dfile.encoding=UTF-8",
 )
+BRIEF = "-XX:TieredStopAtLevel=1"
+"""The flag for a Java process that ends before its optimising compiler would pay."""
 
 # On Windows, terminating a process kills it. Java shuts down in good order only for a Ctrl+C in its own console.
 _PRESS_CTRL_C = """
@@ -172,7 +174,7 @@ class Server:
         self._set_password(self.data(data))
         (bolt,), log = free_ports([0]), self.log.with_name("private.log")
         self.configure(data, bolt)
-        with self.java(self._arguments, log) as process:
+        with self.java([BRIEF, *self._arguments], log) as process:
             _await_start(process, log)
             yield Run(process.pid, bolt, 0, data)
             process.communicate(b"stop\n")
