@@ -86,8 +86,6 @@ def study(
     a, b = pair_ids(net.store, pairs, langs)
     chosen = net.layer_infos(layers) if layers else [x for x in net.layer_infos() if x.space] or net.layer_infos()
     spaces = {layer.name: net.space(layer.name) for layer in chosen}
-    for layer in chosen:  # A fusion's parts have tables that are costly to prepare, so they are prepared once.
-        spaces |= {name: part for name, part in zip(layer.parts, spaces[layer.name].parts) if name in spaces}
     scored = {name: ~np.isnan(direct(space, a, b)) for name, space in spaces.items()}
     chosen = [layer for layer in chosen if layers or scored[layer.name].any()] or chosen
     covered = np.all([scored[layer.name] for layer in chosen], axis=0)
@@ -100,6 +98,7 @@ def study(
     checks = random_control(net, a, b, bootstrap) if control else []
 
     words, names = np.union1d(a, b), [layer.name for layer in chosen]
+    spaces = _for_words(spaces, chosen, words)
     modal = one_of_each_modality(chosen)
     fuses = [layer.name for layer in (modal if len(modal) > 1 else chosen[:2])]
     fuses, schemes = (fuses, {f"({how})": how for how in SCHEMES}) if len(fuses) > 1 else ([], {})
@@ -107,7 +106,7 @@ def study(
     for name, how in schemes.items():
         edges = _fused_lists([spaces[layer] for layer in fuses], how, sizes[-1], words)
         lists[name] = LayerInfo(how, "", sizes[-1], len(edges), settings={"how": how}), edges
-    values = _scorer({name: spaces[name] for name in names}, lists, a, b)
+    values = _scorer(spaces, lists, a, b)
 
     baselines: dict[Method, Method | None] = {Method("direct", None, name, None): None for name in names}
     for select, score, metric, n in product([*names, *schemes], names, ("max", "correlation"), sizes):
@@ -125,6 +124,16 @@ def study(
     }
     curves = {select: {n: r for n, r in curve.items() if not np.isnan(r)} for select, curve in curves.items()}
     return Study(len(pairs), len(a), rows, fuses, curves, checks)
+
+
+def _for_words(spaces: Mapping[str, Space], layers: Sequence[LayerInfo], words: np.ndarray) -> dict[str, Space]:
+    """Only what the words' rows need. That is costly to prepare, so a fusion shares its parts with their layers."""
+    prepared: dict[str, Space] = {}
+    for layer in sorted(layers, key=lambda layer: not layer.parts):
+        if layer.name not in prepared:
+            prepared[layer.name] = space = spaces[layer.name].for_sources(words)
+            prepared |= dict(zip(layer.parts, space.parts))
+    return {layer.name: prepared[layer.name] for layer in layers}
 
 
 def _fused_lists(spaces: Sequence[Space], how: str, n: int, words: np.ndarray) -> Edges:
