@@ -57,6 +57,8 @@ class Cooccurrence(Space):
         wanted = np.zeros(width, bool)
         wanted[column[is_source]] = True
         kept = np.flatnonzero(np.repeat(is_source, np.diff(starts)) | wanted[columns])
+        if len(kept) == len(columns):
+            return self
         own = SparseRows(
             shared[kept], columns[kept], kept.searchsorted(starts).astype(starts.dtype), (len(column), width)
         )
