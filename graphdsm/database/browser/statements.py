@@ -83,7 +83,7 @@ class Statements:
 
     def __init__(self, store: Store, given: Mapping[str, Any] | None = None) -> None:
         self._store, self._given = store, given or {}
-        self.values = {"n": 10, "limit": 20, "to": None, **self._given}
+        self.values: dict[str, Any] = {"n": 10, "limit": 20, "to": None, **self._given}
         for name in ("side_by_side", "shared") if store.manifest.layers else ():
             query = shipped_queries()[name]
             known = {key: value for key, value in self.values.items() if key in query.examples and key != "n"}
@@ -97,7 +97,8 @@ class Statements:
 
     def text(self, name: str, **words: str) -> str:
         """The statement. ``word`` and ``other`` replace those that were chosen."""
-        values, manifest = self.values | words, self._store.manifest
+        values: dict[str, Any] = {**self.values, **words}
+        manifest = self._store.manifest
         if name == "translations" and "n" not in self._given:
             values["n"] = 1
         slices = slice_layers(manifest)
