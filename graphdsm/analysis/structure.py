@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import combinations
 from typing import Any
@@ -31,8 +32,8 @@ def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -
     existing = Counter(net.nodes.groups[id] for id in net.store.properties())
     noise = cache(partial(noise_shape, samples=samples, seed=seed))
     matrices, found = {}, {}
-    for layer in progress(chosen, "Layers"):
-        matrices[layer.name] = layer_matrix(net, layer, n).sign()
+    for layer, matrix in zip(progress(chosen, "Layers"), _read_ahead(net, chosen, n)):
+        matrices[layer.name] = matrix.sign()
         ids, directed = linked(matrices[layer.name])
         nodes = sum(existing[group] for group in node_groups(net.nodes, [layer]))
         figures: dict[str, Any] = {"nodes": nodes, "isolates": nodes - len(ids), "edges": directed.nnz}
@@ -46,6 +47,12 @@ def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -
         found[layer.name] = figures
     pairs = [{"a": a, "b": b, **overlap(matrices[a], matrices[b])} for a, b in combinations(matrices, 2)]
     return {"n": n, "seed": seed, "layers": found, "overlap": [pair for pair in pairs if pair["nodes"]]}
+
+
+def _read_ahead(net: BaseNetwork, layers: Sequence[LayerInfo], n: int) -> Iterator[csr_array]:
+    """Each layer's matrix. A database can send the next while this one is measured."""
+    with ThreadPoolExecutor(1) as reader:
+        yield from reader.map(lambda layer: layer_matrix(net, layer, n), layers)
 
 
 def overlap(a: csr_array, b: csr_array) -> dict[str, Any]:
