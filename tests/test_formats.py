@@ -45,6 +45,23 @@ def test_a_neo4j_graph_of_version_1(neo4j_uri, neo4j_login, tmp_path):
         assert drop() and not db.read("MATCH (n) RETURN n")
 
 
+def test_a_network_folder_of_version_2(tmp_path):
+    """It has lemmas, slices, properties, a recipe, packed arrays, and its sentences beside it."""
+    answers = json.loads((FORMATS / "version-2.json").read_text())
+    graphdsm.open(FORMATS / "version-2").save(tmp_path / "copy")
+    for net in map(graphdsm.open, (FORMATS / "version-2", tmp_path / "copy")):
+        assert {layer: [x.word for x in net.neighbors("dogs", layer, 3)] for layer in net.layers} == answers[
+            "neighbors"
+        ]
+        for layer, value in answers["similarity"].items():
+            assert net.similarity("dog", "cat", score=layer) == pytest.approx(value, abs=1e-6)
+        evidence = net.why("dog", "cat", n=100)
+        assert evidence["count"] == answers["count"] and answers["why"] in [x["text"] for x in evidence["sentences"]]
+        first = net.compare("1800-1899", "1900-1999")[0]
+        assert (first.word, first.significant, net.graph().nodes["boat"]["size"]) == ("bank", True, 5)
+    assert graphdsm.open(FORMATS / "version-2").info()["commands"] == answers["commands"]
+
+
 @pytest.mark.parametrize(
     ("lang", "captions"),
     [
