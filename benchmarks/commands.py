@@ -1,6 +1,6 @@
 """Time each command that reads a network, as a whole process and as a warm Python call.
 
-    python benchmarks/commands.py RATINGS NET...
+    python benchmarks/commands.py RATINGS NET... [--cpu]
 
 Each NET is a folder or a Neo4j URI, and knows the words dog, cat and bank.
 """
@@ -8,6 +8,7 @@ Each NET is a folder or a Neo4j URI, and knows the words dog, cat and bank.
 from __future__ import annotations
 
 import argparse
+import resource
 import subprocess
 import sys
 import tempfile
@@ -34,6 +35,7 @@ def commands(ratings: str, out: Path) -> dict[str, Callable[[Network], Any]]:
         "senses bank": lambda net: net.senses("bank"),
         "activate dog": lambda net: net.activate("dog"),
         "path dog bank": lambda net: net.path("dog", "bank"),
+        "why dog cat": lambda net: net.why("dog", "cat"),
         "stats": lambda net: net.stats(),
         "communities": lambda net: net.communities(),
         "centrality": lambda net: net.centrality(),
@@ -43,13 +45,19 @@ def commands(ratings: str, out: Path) -> dict[str, Callable[[Network], Any]]:
     }
 
 
-def seconds(work: Callable[[], Any]) -> float:
+def cpu_clock() -> float:
+    """The processor time of this process and of those that it has run."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def seconds(work: Callable[[], Any], clock: Callable[[], float]) -> float:
     """The best of up to three runs within two seconds."""
     times: list[float] = []
     while len(times) < 3 and sum(times) < 2:
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
@@ -57,7 +65,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ratings")
     parser.add_argument("networks", nargs="+")
+    parser.add_argument("--cpu", action="store_true", help="count CPU seconds, which leave out a Neo4j server's")
     options = parser.parse_args()
+    clock = cpu_clock if options.cpu else time.perf_counter
     nets = {location: graphdsm.open(location) for location in options.networks}
     print(f"| Seconds: process / call | {' | '.join(nets)} |\n" + "|---" * (len(nets) + 1) + "|")
     with tempfile.TemporaryDirectory() as out:
@@ -66,8 +76,8 @@ def main() -> None:
             cells = []
             for location, net in nets.items():
                 words = [sys.executable, "-m", "graphdsm", name, location, *args]
-                whole = seconds(partial(subprocess.run, words, check=True, capture_output=True))
-                cells.append(f"{whole:.2f} / {seconds(partial(call, net)):.3f}")
+                whole = seconds(partial(subprocess.run, words, check=True, capture_output=True), clock)
+                cells.append(f"{whole:.2f} / {seconds(partial(call, net), clock):.3f}")
             title = line.replace(options.ratings, "RATINGS").replace(f"{out}/", "").replace(" --force", "")
             print(f"| `{title}` | {' | '.join(cells)} |", flush=True)
 
