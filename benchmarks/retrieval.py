@@ -1,9 +1,9 @@
 """Every figure of docs/retrieval.md.
 
-    python benchmarks/retrieval.py DATA [wiki] [folds] [flickr] [paper] [sift] [memory]   # accuracy; all by default
-    python benchmarks/retrieval.py DATA timing                                            # on a quiet machine
+    python benchmarks/retrieval.py DATA [PART...]   # all but timing by default; --help lists the parts
+    python benchmarks/retrieval.py DATA timing      # on a quiet machine
 
-DATA holds wiki-crossmodal/, flickr8k/ and multi30k/.
+DATA holds wiki-crossmodal/, flickr8k/, multi30k/, mirflickr/, wikipedia-text/ and ratings/.
 """
 
 from __future__ import annotations
@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +25,10 @@ from word_links import commonest_nouns, word_links
 import graphdsm
 from graphdsm.cli.common import show
 from graphdsm.evaluation.search import evaluate_search
+from graphdsm.explorer.routes.search import search as search_route
+from graphdsm.explorer.session import Session
 from graphdsm.features.text.tokens import tokenize
-from graphdsm.loaders import read_documents, read_parallel
+from graphdsm.loaders import Pictures, read_documents, read_parallel, read_ratings, read_tags
 from graphdsm.models.base import unit
 from graphdsm.models.centroids import CentroidSpace
 from graphdsm.models.kcca import KernelCCA
@@ -35,6 +36,8 @@ from graphdsm.models.ranking import random_measures, ranking_measures
 from graphdsm.models.supervised import SupervisedSpace
 
 DINO = "facebook/dinov2-small"
+SIGLIP = "google/siglip-base-patch16-224"
+MIRFLICKR_PICTURES = 3000
 
 
 def wiki_splits(data):
@@ -108,16 +111,93 @@ def flickr(data):
     """flickr8k test through align, search and translate, with DINOv2-small"""
     folder = data / "flickr8k"
     train, test = (read_documents(folder / f"{split}.jsonl.gz") for split in ("train", "test"))
-    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(folder / "images.zip") as archive:
+    with tempfile.TemporaryDirectory() as scratch:
         graphdsm.align(train, folder / "images.zip", image_encoder=DINO).save(Path(scratch) / "net")
-        net, new = graphdsm.open(Path(scratch) / "net"), Path(scratch) / "pictures"
-        new.mkdir()
-        members = {Path(member).name: member for member in archive.namelist()}
-        for name in {row.image for row in test}:
-            (new / name).write_bytes(archive.read(members[name]))
+        net, new = graphdsm.open(Path(scratch) / "net"), unpacked(folder, {row.image for row in test}, scratch)
         show(row for lang in net.nodes.languages for row in recalls(net, test, lang, new))
         print()
         show(translations(net, train, read_parallel(data / "multi30k" / "train.jsonl.gz")))
+
+
+def unpacked(folder, names, scratch):
+    """A new folder with some of a data set's pictures."""
+    (new := Path(scratch) / folder.name).mkdir()
+    with Pictures(folder / "images.zip") as pictures:
+        for name in names:
+            (new / name).write_bytes(pictures.read(pictures.find(name)))
+    return new
+
+
+def first_captions(rows):
+    first = {}
+    for row in rows:
+        first.setdefault((row.image, row.lang), row)
+    return list(first.values())
+
+
+def towers(data):
+    """flickr8k test, each picture's first caption, through align and search, with SigLIP"""
+    folder = data / "flickr8k"
+    train, test = read_documents(folder / "train.jsonl.gz"), first_captions(read_documents(folder / "test.jsonl.gz"))
+    with tempfile.TemporaryDirectory() as scratch:
+        new = unpacked(folder, {row.image for row in test}, scratch)
+        graphdsm.align(train, folder / "images.zip", image_encoder=SIGLIP).save(Path(scratch) / "net")
+        nets = {"untrained": graphdsm.align(images=new, image_encoder=SIGLIP)}
+        nets["aligned"] = net = graphdsm.open(Path(scratch) / "net")
+        for lang in net.nodes.languages:
+            show({"model": name} | row for name in nets for row in recalls(nets[name], test, lang, new))
+        print()
+        show(query_times(net, [row.text for row in test if row.lang == "en"][:21]))
+
+
+def query_times(net, queries):
+    """The first query, which loads the models, is left out."""
+    session = Session(net)
+    for where, ask in (("Python", net.search), ("explorer", lambda text: search_route(session, {"q": text}))):
+        times = []
+        for query in queries:
+            start = time.perf_counter(), time.process_time()
+            ask(query)
+            times.append([time.perf_counter() - start[0], time.process_time() - start[1]])
+        yield {"query in": where} | dict(zip(("median ms", "median CPU ms"), 1000 * np.median(times[1:], axis=0)))
+
+
+def few(data):
+    """flickr8k test, first captions, SigLIP aligned on the English and German captions of a few pictures"""
+    folder = data / "flickr8k"
+    train, test = (
+        [row for row in read_documents(folder / f"{split}.jsonl.gz") if row.lang in ("en", "de")]
+        for split in ("train", "test")
+    )
+    names = np.random.default_rng(0).permutation(sorted({row.image for row in train}))
+    for count in (10, 50, 200, 1000):
+        chosen = set(names[:count])
+        some = [row for row in train if row.image in chosen]
+        rows = evaluate_search(some, folder / "images.zip", first_captions(test), at=(1, 10), image_encoder=SIGLIP)
+        show({"pictures": count} | row for row in rows if row["ranking"] != "random")
+
+
+def untagged(data):
+    """MEN, Spearman: the layer visual from mirflickr's tags and from SigLIP's, on the same pictures and pairs"""
+    folder = data / "mirflickr"
+    tags = read_tags(folder / "tags.tsv")
+    with Pictures(folder / "images.zip") as pictures:
+        names = np.random.default_rng(0).permutation(sorted(pictures.names))[:MIRFLICKR_PICTURES]
+    names = [Path(name).name for name in names]
+    text = sorted((data / "wikipedia-text").glob("*.xz"))
+    words = graphdsm.build(text, lexicon=folder / "lexicon.txt", sentences=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        images, nets = unpacked(folder, names, scratch), {}
+        for source, given in (("tags", {name: tags[name] for name in names if name in tags}), ("no tags", None)):
+            nets[source] = graphdsm.Network(words.store)
+            nets[source].add(images=images, tags=given, image_encoder=SIGLIP)
+    known = set.intersection(*(set(net.vectors("visual")[0]) for net in nets.values()))
+    men = read_ratings(data / "ratings/en-men3000.tsv")
+    for part, pairs in (("odd rows", men[::2]), ("even rows", men[1::2])):
+        pairs = [pair for pair in pairs if {pair.word1, pair.word2} <= known]
+        for source, net in nets.items():
+            print(f"\n{source}: {len(net.vectors('visual')[0])} words; {len(pairs)} pairs of the {part}")
+            show(net.study(pairs, ["visual"], [10], control=True).control)
 
 
 def recalls(net, test, lang, new):
@@ -187,7 +267,7 @@ def memory(data):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (memory, wiki, folds, flickr, paper, sift, timing)}
+    parts = {part.__name__: part for part in (memory, wiki, folds, towers, few, untagged, flickr, paper, sift, timing)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
