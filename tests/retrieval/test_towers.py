@@ -15,6 +15,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import graphdsm
 from graphdsm._runtime import devices
+from graphdsm.building.sources.depicted import fitting_words
 from graphdsm.cli import main
 from graphdsm.errors import InputError
 from graphdsm.features.text import tower
@@ -209,3 +210,42 @@ def test_a_saved_model_answers_as_when_it_was_saved(monkeypatch):
     monkeypatch.setattr(tower.TextTower, "transform", lambda self, texts: saved["read"])
     texts = aligner.transform_texts(Texts.of(["red ball", "blue toy"], ["en", "en"]))
     assert texts @ aligner.transform_pictures(np.eye(16)).T == pytest.approx(saved["answers"], abs=1e-4)
+
+
+TEXT = ["A red ball rolls.", "The blue gift shines.", "A green poison kills."]
+
+
+def links(net):
+    bundle = net.store.attachment("links")
+    return {(bundle["words"][word], bundle["pictures"][picture]) for word, picture in zip(*bundle["matrix"].nonzero())}
+
+
+def test_a_picture_gets_the_words_that_stand_out_and_not_those_that_fit_all():
+    words = np.eye(100)
+    pictures = words[[0]] + words[1:41] / 2
+    pictures[0] += words[50] / 2
+    found = [set(rows.tolist()) for rows in fitting_words(np.repeat(pictures, 9, axis=0), words)][::9]
+    assert found[:3] == [{1, 50}, {2}, {3}]
+
+
+def test_untagged_pictures_give_a_visual_layer(shapes, siglip, tmp_path):
+    pictures = shutil.copytree(shapes.new, tmp_path / "pictures")
+    (pictures / "torn.png").write_bytes(b"\x89PNG")
+    (text := tmp_path / "text.txt").write_text("\n".join(TEXT))
+    net = graphdsm.build(text, images=pictures, image_encoder=siglip)
+    assert "visual" in net.layers and list(net.manifest.report["pictures"]["reasons"]) == ["torn.png"]
+    assert {picture for _, picture in links(net)} == {path.name for path in shapes.new.iterdir()}
+    assert {word for word, _ in links(net)} <= set(net.nodes.names) - {"a", "the"}
+    assert "9 had no tags" in net.info()["methods"]
+    later = graphdsm.build(text)
+    later.add(images=pictures, image_encoder=siglip)
+    assert links(later) == links(net)
+    later.add(images=shapes.train, tags={"red-ball-0.png": "marble"})
+    assert links(later) == links(net) | {("marble", "red-ball-0.png")}
+
+
+def test_untagged_pictures_need_a_text_tower_and_words(shapes, siglip):
+    with pytest.raises(InputError, match="--image-encoder google/siglip"):
+        graphdsm.build(TEXT, images=shapes.new)
+    with pytest.raises(InputError, match="graphdsm align"):
+        graphdsm.build(images=shapes.new, image_encoder=siglip)
