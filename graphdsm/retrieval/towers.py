@@ -25,6 +25,8 @@ HELD_OUT = 1000
 """The most pictures that take a turn at being held out. The text tower reads one document of each in each language."""
 MANY_DOCUMENTS = 5000
 """In a language with more, the learned space alone places the network's own documents and words."""
+ENOUGH_KNOWN = 2 / 3
+"""The share of known words from which a text relies fully on what was learned."""
 # How a picture's vector divides its length among the blocks. Texts make up for it, so no ranking depends on these.
 _LEARNED_LENGTH = 0.5
 _HUBNESS_LENGTH = 0.3
@@ -33,9 +35,9 @@ _HUBNESS_LENGTH = 0.3
 class TowerAligner(Aligner):
     """score(text, picture) = cos(towers) + known(text) * (a * learned(text, picture) - b * hubness(picture)).
 
-    ``learned`` is the score of ``features`` and ``space``, and ``known`` is the share of the text's content words that
-    the documents have. Each language has its own a and b, chosen on held-out pictures. They are 0, which leaves the
-    untrained model, unless they clearly help there.
+    ``learned`` is the score of ``features`` and ``space``, and ``known`` rises from 0 to 1 with the share of the text's
+    content words that the documents have. Each language has its own a and b, chosen on held-out pictures. They are 0,
+    which leaves the untrained model, unless they clearly help there.
 
     A vector has three blocks: the learned space, one column of hubness a language, and the tower's own vector. The
     first two are absent if no language uses them.
@@ -96,7 +98,7 @@ class TowerAligner(Aligner):
             for lang in learner.words_:
                 if not len(asked := np.flatnonzero(inside & (np.array(texts.langs) == lang))):
                     continue
-                known = _known_shares(texts[asked], learner.words_[lang])
+                known = _familiarity(texts[asked], learner.words_[lang])
                 learned = learner.transform_texts(texts[asked]) @ learned_pictures.T
                 hubness = bank.transform(pictures[fold], [lang]).T
                 scores = np.stack([read[asked] @ pictures[fold].T, known * learned, -known * hubness])
@@ -117,7 +119,7 @@ class TowerAligner(Aligner):
         by_language = rows_by_language(texts.langs)
         for column, (lang, (a, b)) in enumerate(self.weights_.items()):
             if rows := by_language.get(lang):
-                known = _known_shares(texts[rows], self.words_[lang])
+                known = _familiarity(texts[rows], self.words_[lang])
                 learned[rows] = a / _LEARNED_LENGTH * known * super().transform_texts(texts[rows])
                 hubness[rows, column] = -b * _HUBNESS_LENGTH * known[:, 0]
                 vectors[rows] /= math.hypot(1, a / _LEARNED_LENGTH, b * _HUBNESS_LENGTH)
@@ -170,8 +172,9 @@ def _first_documents(pairs: Pairs, pictures: np.ndarray) -> np.ndarray:
     return np.array(list(first.values()))
 
 
-def _known_shares(texts: Texts, words: list[str]) -> np.ndarray:
-    """A column, for texts of one language: the share of each one's content words that are among ``words``."""
+def _familiarity(texts: Texts, words: list[str]) -> np.ndarray:
+    """A column, for texts of one language: how far each one's content words are among ``words``, from 0 to 1."""
     known, grammar = set(words), function_words(texts.langs[0])
     content = ([word for word in tokens if word not in grammar] or tokens for tokens in texts.tokens)
-    return np.array([[sum(word in known for word in own) / max(len(own), 1)] for own in content], np.float32)
+    shares = np.array([[sum(word in known for word in own) / max(len(own), 1)] for own in content], np.float32)
+    return np.minimum(shares / ENOUGH_KNOWN, 1)
