@@ -167,7 +167,7 @@ class TowerAligner(Aligner):
 def _first_documents(pairs: Pairs, pictures: np.ndarray) -> np.ndarray:
     """The row of the first document that each of these pictures has in each language."""
     first: dict[tuple[int, str], int] = {}
-    for row in np.flatnonzero(np.isin(pairs.owners, pictures)):
+    for row in np.flatnonzero(np.isin(pairs.owners, pictures)).tolist():
         first.setdefault((pairs.owners[row], pairs.texts.langs[row]), row)
     return np.array(list(first.values()))
 
