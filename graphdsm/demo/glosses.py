@@ -9,7 +9,20 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from graphdsm.wordnet import WordNet
 
-_STOP_WORDS = ENGLISH_STOP_WORDS - {"bill", "fire", "interest", "name", "side", "system"}
+_FORMULAS = {
+    "basic",
+    "bearing",
+    "chiefly",
+    "especially",
+    "genus",
+    "primarily",
+    "type",
+    "typically",
+    "usually",
+    "variety",
+}
+"""The words in which definitions are phrased would be neighbours of every plant, animal and coin."""
+_STOP_WORDS = (ENGLISH_STOP_WORDS | _FORMULAS) - {"bill", "fire", "interest", "name", "side", "system"}
 _WORD = re.compile("[a-z]+")
 _SHORT_OR_NUMERAL = re.compile("..?|[ivx]+")
 _LEAST_COUNT = 10
