@@ -81,7 +81,8 @@ class Workers:
         functions = [self._submit(_made, _Opaque(own), near=place) for own, place in zip(recipes, places)]
         turns = zip(items, cycle(functions), cycle(places))
         futures = (self._submit(_call, function, _Opaque(item), near=place) for item, function, place in turns)
-        yield from _in_order(futures, self._ahead())
+        # No task may queue, or an idle worker would take it, and with it the other's function.
+        yield from _in_order(futures, len(places) * min(self.client.nthreads().values(), default=1))
 
     def sums(self, function: Callable[[T], Sequence[R]], items: Iterable[T], parts: int) -> list[R]:
         """Add up, in order, each of the ``parts`` that the function gives for an item.
