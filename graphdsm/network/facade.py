@@ -11,6 +11,7 @@ from graphdsm._runtime.paths import Location
 from graphdsm.network.analysis import AnalysisMethods
 from graphdsm.network.building import BuildingMethods
 from graphdsm.network.comparing import ComparingMethods
+from graphdsm.network.evaluating import EvaluatingMethods
 from graphdsm.network.exploring import ExploringMethods
 from graphdsm.network.graphs import GraphMethods
 from graphdsm.network.modalities import ModalityMethods
@@ -24,6 +25,7 @@ class Network(
     BuildingMethods,
     WordMethods,
     ComparingMethods,
+    EvaluatingMethods,
     GraphMethods,
     AnalysisMethods,
     ExploringMethods,
