@@ -1,6 +1,7 @@
 """Measure the multilingual word space, the captioner, verification and the nearest captions.
 
     python benchmarks/description.py DATA WORK [--only PART...] [--split val|test] [--langs LANG...] [--seed N]
+        [--image-encoder MODEL]
 
 DATA holds flickr8k/{images.zip,train,val,test.jsonl.gz}, multi30k/{train,test}.jsonl.gz and ratings/. The captioners
 and the aligned network are kept in WORK and used again; delete one to time its training.
@@ -30,7 +31,6 @@ from graphdsm.models.base import unit
 from graphdsm.store import folder as folders
 from graphdsm.wordnet import WordNet, default_folder
 
-ENCODER = "facebook/dinov2-small"
 LANGUAGES = ("en", "de", "fr", "cs", "es")
 
 
@@ -67,9 +67,9 @@ def stray_nouns(captions: Sequence[str], references: Sequence[Sequence[str]], la
 
 
 class Benchmark:
-    def __init__(self, data: Path, work: Path, split: str, langs: list[str], seed: int) -> None:
+    def __init__(self, data: Path, work: Path, split: str, langs: list[str], seed: int, encoder: str) -> None:
         self.data, self.work, self.split, self.langs, self.seed = data, work, split, langs, seed
-        self.images = data / "flickr8k/images.zip"
+        self.images, self.encoder = data / "flickr8k/images.zip", encoder
 
     def documents(self, split: str, langs: Sequence[str] = LANGUAGES) -> list[Document]:
         return [row for row in read_documents(self.data / f"flickr8k/{split}.jsonl.gz") if row.lang in langs]
@@ -113,7 +113,7 @@ class Benchmark:
 
     def nearest(self) -> list[dict[str, Any]]:
         if not folders.kind_of(net := self.work / "aligned"):
-            graphdsm.align(self.documents("train"), self.images, image_encoder=ENCODER).save(net)
+            graphdsm.align(self.documents("train"), self.images, image_encoder=self.encoder).save(net)
         return [self.scores("nearest", net, lang, verify=verify) for lang in LANGUAGES[:2] for verify in (False, True)]
 
     def captioner(self, name: str, langs: Sequence[str], parallel: Path | None) -> Path:
@@ -121,7 +121,7 @@ class Benchmark:
         if not folders.kind_of(model) or "checkpoint" in folders.read_folder(model, "captioner")[0]:
             wall, cpu = time.perf_counter(), time.process_time()
             splits = self.documents("train", langs), self.documents("val", langs)
-            graphdsm.train_captioner(model, *splits, self.images, parallel, ENCODER, report=note, seed=self.seed)
+            graphdsm.train_captioner(model, *splits, self.images, parallel, self.encoder, report=note, seed=self.seed)
             print(f"Training {name}: {time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU\n")
         return model
 
@@ -155,8 +155,11 @@ def main() -> None:
     parser.add_argument("--split", choices=["val", "test"], default="test", help="the flickr8k pictures to caption")
     parser.add_argument("--langs", nargs="+", choices=LANGUAGES, default=LANGUAGES, help="for the shared captioner")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--image-encoder", default="facebook/dinov2-small", help="give each its own WORK")
     arguments = parser.parse_args()
-    benchmark = Benchmark(arguments.data, arguments.work, arguments.split, arguments.langs, arguments.seed)
+    benchmark = Benchmark(
+        arguments.data, arguments.work, arguments.split, arguments.langs, arguments.seed, arguments.image_encoder
+    )
     for part in arguments.only:
         print(table(getattr(benchmark, part)()), end="\n\n", flush=True)
 
