@@ -16,7 +16,6 @@ from graphdsm._runtime.workers import connect
 from graphdsm.building.default_layer import FUSED, add_default_layer, stored_trust
 from graphdsm.building.fuse import add_fusion, dependent_layers
 from graphdsm.building.history import History
-from graphdsm.building.recording import inputs_of, is_path, record
 from graphdsm.building.request import INPUTS, READING, BuildSettings, Request
 from graphdsm.building.sources import SOURCES, Build, Source
 from graphdsm.building.sources.given_text import as_text
@@ -36,6 +35,7 @@ from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.neighbors.approximate import Recall, layer_edges
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import nodes_of
+from graphdsm.store.recording import inputs_of, is_path, record
 from graphdsm.store.word_names import WordNames
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from graphdsm._runtime.workers import Workers, connect
 from graphdsm.building.aligned_layers import add_pairs, add_pictures_alone
-from graphdsm.building.recording import inputs_of, model_name, record
 from graphdsm.building.sources.base import skipped
 from graphdsm.core.nodes import Node
 from graphdsm.errors import InputError
@@ -23,6 +22,7 @@ from graphdsm.retrieval.towers import TowerAligner
 from graphdsm.retrieval.translation import TRANSLATION
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import nodes_of
+from graphdsm.store.recording import inputs_of, model_name, record
 from graphdsm.store.thumbnails import add_thumbnails
 
 LAYERS = (PICTURES, DOCUMENTS, ILLUSTRATIONS, TRANSLATION, LOOKALIKES)

@@ -7,7 +7,6 @@ from collections import Counter
 
 import numpy as np
 
-from graphdsm.building.recording import inputs_of, record
 from graphdsm.errors import InputError
 from graphdsm.features.text.multilingual import DOCUMENT_MARGIN, Parallel, as_parallel, learn_word_space
 from graphdsm.neighbors.search import top_n
@@ -16,6 +15,7 @@ from graphdsm.retrieval.spelling import node_spelling
 from graphdsm.spaces import Cosine
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import check_new_layer, nodes_of
+from graphdsm.store.recording import inputs_of, record
 from graphdsm.store.word_names import own_words
 
 LAYER = "multilingual"

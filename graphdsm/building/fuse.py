@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from graphlib import TopologicalSorter
 
-from graphdsm.building.recording import record
 from graphdsm.building.request import BuildSettings
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.neighbors.fusion import SCHEMES, fused_edges
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import check_new_layer
+from graphdsm.store.recording import record
 
 
 def fuse(net: BaseNetwork, layers: Sequence[str], how: str, name: str | None, n: int | None, force: bool) -> None:

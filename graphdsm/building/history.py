@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from graphdsm.building.recording import checksum
 from graphdsm.building.request import FIXED, READING, BuildSettings, Request
 from graphdsm.core.recipe import Input, Step, flag
 from graphdsm.errors import InputError
 from graphdsm.loaders import language_code
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import checksum
 
 
 class History:

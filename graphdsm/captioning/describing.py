@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from graphdsm._runtime.paths import Location
-from graphdsm.building.recording import inputs_of, record
 from graphdsm.captioning.knowledge import read_knowledge
 from graphdsm.captioning.proposals import Proposals, aligned_languages, nearest_captions, new_captions
 from graphdsm.captioning.recording import CAPTIONS, add_captions
@@ -19,6 +18,7 @@ from graphdsm.database import open_network
 from graphdsm.errors import InputError
 from graphdsm.store import folder as folders
 from graphdsm.store.base import BaseNetwork, editing_folder
+from graphdsm.store.recording import inputs_of, record
 
 
 class Description(NamedTuple):

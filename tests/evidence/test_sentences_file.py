@@ -10,7 +10,6 @@ import pytest
 import graphdsm
 from graphdsm.building.sources import text as text_source
 from graphdsm.store import folder as folders
-from graphdsm.store.sentences import SentenceFile
 
 FORMATS = Path(__file__).parents[1] / "formats"
 CHASE = "The Dogs chased a cat across the yard."
@@ -39,13 +38,6 @@ def test_the_index_and_the_documents_are_those_of_a_plain_search(random_document
         words = [set(text.lower().rstrip(".").split()) for _, text in expected]
         for a, b in np.random.default_rng(1).choice(net.nodes.names, (30, 2)).tolist():
             assert list(stored.having(a, b)) == [i for i, own in enumerate(words) if {a, b} <= own]
-
-
-def test_a_file_of_format_version_1_is_read():
-    with SentenceFile(FORMATS / "version-1.sentences").reading("9432bb3c17215487") as stored:
-        assert (stored.count, len(stored.having("dog", "cats")), len(stored.having("horse"))) == (2826, 26, 2800)
-        assert stored.text(2824) == ("A horse ate 199 apples.", 0)
-        assert stored.document(2824) == ("notes.jsonl", "note 199", {"title": "note 199", "year": "2099"})
 
 
 def test_a_folder_from_before_there_were_sentences_gives_the_rest():

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from graphdsm.building.history import History
-from graphdsm.building.recording import model_name
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Layer
 from graphdsm.building.sources.pictures import PictureSource
@@ -17,6 +16,7 @@ from graphdsm.core.nodes import CONTENT
 from graphdsm.errors import InputError
 from graphdsm.features.text.function_words import word_classes
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import model_name
 
 MOST_WORDS = 5000
 """The text tower reads a word in about a quarter of the time that a picture takes."""

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from graphdsm._runtime.checkpoints import lasting_name
 from graphdsm.building.history import History
-from graphdsm.building.recording import model_name
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Layer, Source
 from graphdsm.spaces import Cosine
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import model_name
 
 TEXT_ENCODER = "text_encoder"
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import eye_array, vstack
 
-from graphdsm.building.recording import model_name
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Layer, trust_by_evidence, word_ids
 from graphdsm.building.sources.tagged import TaggedSource, compact, file_counts, typicality
@@ -16,6 +15,7 @@ from graphdsm.loaders import Pictures
 from graphdsm.spaces import Cosine
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.picture_links import LINKS, VISUAL_ENCODER, links_bundle
+from graphdsm.store.recording import model_name
 from graphdsm.store.thumbnails import add_thumbnails
 
 if TYPE_CHECKING:

@@ -9,7 +9,6 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from graphdsm.building.history import History
-from graphdsm.building.recording import checksum
 from graphdsm.building.request import Request
 from graphdsm.building.slicing import SliceRule, column_values
 from graphdsm.building.sources.base import Layer, Source, word_ids
@@ -23,6 +22,7 @@ from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine
 from graphdsm.spaces.favouring import Favouring, salience
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import checksum
 from graphdsm.store.slices import SLICES, Slices
 
 DIMENSIONS = 128

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.building.recording import model_name
 from graphdsm.building.sources.base import Layer, trust_by_evidence, word_ids
 from graphdsm.building.sources.tagged import TaggedSource, compact, file_counts, typicality
 from graphdsm.core.edges import Edges
@@ -17,6 +16,7 @@ from graphdsm.loaders import Sounds
 from graphdsm.spaces import Cosine
 from graphdsm.store.associations import ranked_edges
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import model_name
 from graphdsm.store.sounds import AUDIO, AUDIO_ENCODER, SOUND_LINKS, SOUNDS, keep_excerpts
 
 if TYPE_CHECKING:

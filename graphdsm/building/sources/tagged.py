@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm.building.recording import is_path
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Source, skipped, word_ids
 from graphdsm.core.recipe import flag
@@ -18,6 +17,7 @@ from graphdsm.core.rows import is_frame, rows_of
 from graphdsm.errors import InputError
 from graphdsm.loaders import Pictures, Sounds, read_tags
 from graphdsm.store.base import BaseNetwork
+from graphdsm.store.recording import is_path
 
 LOOK_BYTES = 512
 
