@@ -140,7 +140,7 @@ def test_iteration_finds_the_leading_positive_eigenvectors():
     random = np.random.default_rng(0)
     basis = np.linalg.qr(random.normal(size=(400, 400)))[0]
     matrix = csr_array((basis * (np.resize([1, 1, -1], 400) / np.arange(1, 401))) @ basis.T, dtype=np.float32)
-    values, vectors = eigenpairs(matrix, 4)
+    values, vectors = eigenpairs(matrix, 4, np.arange(matrix.shape[0]))
     assert np.allclose(values, [1, 1 / 2, 1 / 4, 1 / 5], atol=1e-4)
     assert np.allclose(abs(vectors.T @ basis[:, [0, 1, 3, 4]]), np.eye(4), atol=1e-3)
     dense = random.normal(size=(400, 128)).astype(np.float32)

@@ -80,13 +80,15 @@ def test_captions_meet_the_texts_lemmas(world):
     assert all(net.neighbors("dogs", layer, 1) for layer in ("cooc", "pictures"))
 
 
-def test_respelling_a_word_changes_no_score(filler):
+def test_respelling_a_word_changes_no_score():
+    """There are enough words for the seeded factorisation, and many of them are as frequent as "peach"."""
     random = np.random.default_rng(1)
-    text = [f"{filler()} {random.choice(['pear', 'peach', 'soup', 'sour'])} {filler()}" for _ in range(400)]
-    net, respelled = graphdsm.build(text), graphdsm.build([line.replace("peach", "quince") for line in text])
+    lines = [[f"w{i}" for i in random.integers(600, size=8)] for _ in range(1500)]
+    text = [" ".join(line).replace("w599", "pear").replace("w598", "peach") for line in lines]
+    net, respelled = (graphdsm.build([x.replace("peach", name) for x in text], n=5) for name in ("peach", "zucchini"))
     for layer in net.layers:
         assert net.similarity("pear", "peach", score=layer) == pytest.approx(
-            respelled.similarity("pear", "quince", score=layer), abs=1e-3
+            respelled.similarity("pear", "zucchini", score=layer), abs=1e-4
         )
 
 

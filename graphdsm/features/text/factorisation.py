@@ -21,11 +21,17 @@ def to_ppmi(counts: Any, rows: np.ndarray | None = None) -> Any:
     """
     by_row, by_column = (np.ones(size) if rows is None else rows.astype(np.float64) for size in counts.shape)
     # A word's own weight cancels out of its PMI, so each margin carries only the other side's.
-    row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
-    _add_margins(counts.indptr, counts.indices, counts.data, by_row, by_column, row_sums, column_sums)
+    row_sums, column_sums = margins(counts, by_row, by_column)
     _positive_pmi(counts.indptr, counts.indices, counts.data, (row_sums * by_row).sum(), row_sums, column_sums)
     counts.eliminate_zeros()
     return counts
+
+
+def margins(counts: Any, by_row: np.ndarray, by_column: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sums of the rows and of the columns, weighted by the other side, in double precision."""
+    row_sums, column_sums = np.zeros(len(by_row)), np.zeros(len(by_column))
+    _add_margins(counts.indptr, counts.indices, counts.data, by_row, by_column, row_sums, column_sums)
+    return row_sums, column_sums
 
 
 @compiled()
@@ -46,15 +52,18 @@ def _positive_pmi(starts: Any, columns: Any, values: Any, total: float, row_sums
             values[p] = np.log(np.float32(ratio)) if ratio > 1 else 0
 
 
-def eigenpairs(matrix: Any, rank: int, passes: int = 8) -> tuple[np.ndarray, np.ndarray]:
+def eigenpairs(matrix: Any, rank: int, keys: np.ndarray, passes: int = 8) -> tuple[np.ndarray, np.ndarray]:
     """The largest positive eigenvalues of a symmetric matrix, and their vectors as columns.
 
-    A large matrix takes seeded subspace iteration (Halko et al. 2011), shifted to favour positive eigenvalues.
+    A large matrix takes seeded subspace iteration (Halko et al. 2011), shifted to favour positive eigenvalues. Its
+    random start is dealt to the rows in the order of their ``keys``, so that their own order changes nothing.
     """
     width = -(-(rank + rank // 9) // PRODUCT_STEP) * PRODUCT_STEP
     if matrix.shape[0] <= 3 * width:
         return _largest(matrix.toarray(), rank)
-    image = sparse_product(matrix, np.random.default_rng(0).standard_normal((matrix.shape[0], width), np.float32))
+    basis = np.empty((matrix.shape[0], width), np.float32)
+    basis[np.argsort(keys, kind="stable")] = np.random.default_rng(0).standard_normal(basis.shape, np.float32)
+    image = sparse_product(matrix, basis)
     for remaining in progress(range(passes - 2, -1, -1), "Factorising"):
         basis = _orthonormal(image)
         image = sparse_product(matrix, basis)

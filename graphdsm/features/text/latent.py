@@ -10,7 +10,7 @@ import numpy as np
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.features.text.corpus import Corpus
 from graphdsm.features.text.counts import window_counts
-from graphdsm.features.text.factorisation import eigenpairs, to_ppmi
+from graphdsm.features.text.factorisation import eigenpairs, margins, to_ppmi
 
 EIGENVALUE_POWER = 0.4
 
@@ -60,12 +60,12 @@ class Factors:
     @classmethod
     def of(cls, counts: Any, window: Window, dimensions: int) -> Factors:
         """From the words' counts of each other, which are used up."""
-        margins = counts @ window.weights.astype(np.float32)
+        totals = margins(counts, window.weights, window.weights)[0]
         matrix = to_ppmi(counts, window.weights)
         matrix.data *= window.say.take(matrix.indices) * np.repeat(window.say, np.diff(matrix.indptr))
-        values, vectors = eigenpairs(matrix, dimensions)
+        values, vectors = eigenpairs(matrix, dimensions, keys=totals)
         vectors[np.diff(matrix.indptr) == 0] = 0
-        return cls(window, margins, values, vectors)
+        return cls(window, totals, values, vectors)
 
     def word_vectors(self) -> np.ndarray:
         return self.vectors * self.values**EIGENVALUE_POWER
