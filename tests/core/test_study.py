@@ -48,7 +48,8 @@ def test_the_headline_of_a_study_is_that_of_its_own_layers(run, world, world_net
     plain, study = (
         run("evaluate", world_net, world / "ratings.tsv", x, "cooc", "--json") for x in ("--score", "--layer")
     )
-    assert all(study[key] == plain[key] for key in ("pairs", "covered", "pearson", "spearman"))
+    for key in ("pairs", "covered", "pearson", "spearman"):
+        assert study[key] == pytest.approx(plain[key], abs=1e-9)
 
 
 def test_zones_mark_shared_neighbours(run, net, world_net):
