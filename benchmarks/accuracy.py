@@ -64,6 +64,9 @@ def main() -> None:
         if "images" in settings:
             print()
             show(net.study(men, ["fused"], [10], control=True).control)
+        if "images" in settings and "lexicon" not in settings:
+            print("\nWithin the lexicon:")
+            show(net.study(sets["MEN within the lexicon"], ["fused"], [10], control=True).control)
 
 
 if __name__ == "__main__":
