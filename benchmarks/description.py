@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["val", "test"], default="test", help="the flickr8k pictures to caption")
     parser.add_argument("--langs", nargs="+", choices=LANGUAGES, default=LANGUAGES, help="for the shared captioner")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--image-encoder", default="facebook/dinov2-small", help="give each its own WORK")
+    parser.add_argument("--image-encoder", default="google/siglip-base-patch16-224", help="give each its own WORK")
     arguments = parser.parse_args()
     benchmark = Benchmark(
         arguments.data, arguments.work, arguments.split, arguments.langs, arguments.seed, arguments.image_encoder

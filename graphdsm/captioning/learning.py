@@ -36,7 +36,7 @@ def train_captioner(
     validation: Documents,
     images: Location,
     parallel: Parallel | None = None,
-    image_encoder: str = "facebook/dinov2-small",
+    image_encoder: str = "google/siglip-base-patch16-224",
     force: bool = False,
     report: Callable[[str], None] = lambda message: None,
     **settings: Any,

@@ -48,7 +48,10 @@ def embed(location: str, export: str | None, as_json: bool, **options: Any) -> N
 @click.option("--images", metavar="DIR|ZIP|TAR", required=True, help="The pictures and videos of both files.")
 @parallel_option
 @click.option(
-    "--image-encoder", metavar="MODEL", default="facebook/dinov2-small", help="A Hugging Face name, a folder, or sift."
+    "--image-encoder",
+    metavar="MODEL",
+    default="google/siglip-base-patch16-224",
+    help="A Hugging Face name, a folder, or sift.",
 )
 @click.option("--epochs", type=COUNT, default=10, help="The most passes over the captions.")
 @seed_option
