@@ -61,7 +61,10 @@ def workbook_sheets(stream: Stream) -> Iterator[tuple[str, list[tuple[str, ...]]
                 sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
                 if sheet.visible == "visible":
                     yield name, pl.DataFrame(sheet).fill_null("").rows()
-        except fastexcel.FastExcelError as error:
+        except BaseException as error:
+            # Some damage makes the Rust parser panic, with an exception that cannot be imported.
+            if not isinstance(error, fastexcel.FastExcelError) and type(error).__name__ != "PanicException":
+                raise
             raise InputError(
                 f"{stream.name} is a zip archive or an Office file, but no workbook that can be read. "
                 "Unpack it, or save it as .xlsx, CSV or plain text."

@@ -7,11 +7,13 @@ import os
 import random
 import tarfile
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 from PIL import Image
 
 from graphdsm import loaders
@@ -53,6 +55,13 @@ def tarred(file):
     file.truncate(2560)
 
 
+def workbook(file):
+    """With a fixed date, so that every run mutates the same bytes."""
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2020, 1, 1)})
+        TABLE.write_excel(book)
+
+
 def read_pictures(path):
     with loaders.Pictures(path) as pictures:
         return [pictures.read(pictures.find(name)) for name in pictures.names]
@@ -79,7 +88,7 @@ TABLE = pl.DataFrame({"text": ["An otter swims.", "A heron waits."], "year": [19
 SEEDS = {
     "corpus": [PROSE, b"id,text\n1,a dog\n", gzip.compress(PROSE, mtime=0), lzma.compress(PROSE)],
     "formats": [(COLLECTED / name).read_bytes() for name in CORPORA] + [VERTICAL, "a b".encode("utf-16")],
-    "sheets": [written(TABLE.write_excel)],  # Not Parquet: a damaged size in it can make polars abort the process.
+    "sheets": [written(workbook)],  # Not Parquet: a damaged size in it can make polars abort the process.
     "words": [b"dog\nice cream\n", b'["a", "b"]', b"a 1\nb 2\nc 3\n", b"word\tcount\ndog\t3\ncat\t4\n"],
     "tags": [
         b'image,tags\na.jpg,"dog, cat"\nb.jpg,cow\n',
