@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,12 +12,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import pooch
 from filelock import FileLock
 from requests import RequestException, Session
 
 from graphdsm._runtime.progress import progress
 from graphdsm.errors import GraphDSMError
+
+with warnings.catch_warnings():
+    # In Jupyter, pooch asks for widgets for a progress bar that is not used here.
+    warnings.filterwarnings("ignore", "IProgress not found")
+    import pooch
 
 
 @dataclass(frozen=True)
