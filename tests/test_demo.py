@@ -186,7 +186,12 @@ def test_the_newer_browser_takes_the_link_and_the_statements(browser, net, link)
         expect(frame).to_contain_text("LATENT (10)VISUAL (10)")
         short = Statements(net.store)
         for name, shown in {"shared": "FUSED (", "path": "FUSED (", "translations": "TRANSLATION (4)"}.items():
-            editor.fill(short.text(name))
+            # The editor keeps a selection of its own, which ``fill`` does not always reach.
+            editor.press("ControlOrMeta+a")
+            editor.press("Backspace")
+            expect(editor).not_to_contain_text("RETURN")
+            page.keyboard.insert_text(short.text(name))
+            expect(editor).to_contain_text(short.text(name).splitlines()[-1])
             page.get_by_test_id("run-button").click()
             expect(frame.get_by_test_id("frame-command")).to_contain_text(short.text(name).splitlines()[-1])
             expect(frame).to_contain_text(shown)
