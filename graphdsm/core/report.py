@@ -55,7 +55,8 @@ def _text_summary(part: Mapping[str, Any]) -> str:
     if part.get("lemmas"):
         notes[0] += f" (lemmas from {part['lemmas']})"
     if part["distinct"] > part["words"]:
-        notes.append(f"{part['distinct'] - part['words']:,} were dropped, with --min-count {part['min_count']}")
+        pos = f" and --pos {','.join(part['pos'])}" if part.get("pos") else ""
+        notes.append(f"{part['distinct'] - part['words']:,} were dropped, with --min-count {part['min_count']}{pos}")
     if part.get("phrases"):
         notes.append(f"{part['phrases']:,} phrases")
     if part.get("repeats"):

@@ -155,6 +155,7 @@ class TextSource(Source):
             "distinct": int(np.count_nonzero(corpus.counts)),
             "words": len(self.words),
             "phrases": phrases,
+            "pos": list(self.build.settings.pos),
             **self.used,
             "formats": _by_format(self.log.formats),
             **skipped({_without_folder(path): why for path, why in self.log.skipped.items()}),
