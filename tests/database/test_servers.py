@@ -1,5 +1,6 @@
 """Servers as they really behave: cut off, short of memory, capped, old or untrusted."""
 
+import itertools
 import multiprocessing
 import pickle
 import select
@@ -45,7 +46,7 @@ class Line:
     """The line to a server. It goes dead for a while just after it has passed on certain commits of edges."""
 
     def __init__(self, port, cuts):
-        self.port, self.cuts, self.commits, self.dead_until = port, cuts, 0, 0
+        self.port, self.cuts, self.commits, self.dead_until = port, cuts, itertools.count(1), 0
 
     def __call__(self, client):
         with socket.create_connection(("127.0.0.1", self.port)) as server:
@@ -57,10 +58,10 @@ class Line:
                     (server if end is client else client).sendall(data)
                     has_edges |= b"$ranks" in data
                     if end is client and has_edges and data.endswith(COMMIT):
-                        self.commits, has_edges = self.commits + 1, False
-                        if self.commits in self.cuts:
+                        number, has_edges = next(self.commits), False  # Several connections commit at once.
+                        if number in self.cuts:
                             server.recv(1 << 16)  # The commit is made, and its answer is lost.
-                            self.dead_until = time.monotonic() + self.cuts[self.commits]
+                            self.dead_until = time.monotonic() + self.cuts[number]
                             return
 
 
