@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -62,9 +61,7 @@ class DepictedSource(PictureSource):
         if request.tags is not None:
             return super()._tagged(request)
         assert request.images is not None
-        place = Path(request.images).expanduser().resolve()
-        if place not in self.files.opened:
-            self.files.add(place, self.build.stack.enter_context(self.collection(request.images)))
+        place = self._open(request.images)
         self.untagged.update(str(self.files.find(place, name)) for name in self.files.opened[place].names)
         return []
 

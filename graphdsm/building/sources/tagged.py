@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphdsm._runtime.paths import Location
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Source, skipped, word_ids
 from graphdsm.core.recipe import flag
@@ -53,11 +54,7 @@ class TaggedSource(Source):
         """Each of one call's tagged files, with the forms in its tags."""
         build, noun = self.build, self.collection.noun
         location, tags = (getattr(request, option) for option in self.options)
-        place = Path(location).expanduser().resolve()
-        if place not in self.files.opened:
-            files = self.collection(location)
-            build.stack.callback(files.close)
-            self.files.add(place, files)
+        place = self._open(location)
         table = self._tag_table(tags, request.encoding)
         texts = ["\n".join([text] if isinstance(text, str) else text) for text in table.values()]
         phrases = sorted(x for x in (*build.names.words, *build.names.word_of) if " " in x)
@@ -71,6 +68,15 @@ class TaggedSource(Source):
             example = f" The tags name {next(iter(table))!r}." if table else ""
             raise InputError(f"None of the tagged {noun}s is among the {noun}s given.{example} Check the names.")
         return found
+
+    def _open(self, location: Location) -> Path:
+        """Open a collection, unless an earlier call has, and give the place by which ``files`` knows it."""
+        place = Path(location).expanduser().resolve()
+        if place not in self.files.opened:
+            files = self.collection(location)
+            self.build.stack.callback(files.close)
+            self.files.add(place, files)
+        return place
 
     def _tag_table(self, given: Any, encoding: str | None) -> Mapping[str, str | Sequence[str]]:
         """Each file's tags, from a file, a dict, or rows or a frame of a name and its tags."""
