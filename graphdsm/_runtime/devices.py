@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from graphdsm._runtime.batches import batches
 from graphdsm.errors import require
 
 
@@ -50,8 +51,5 @@ def same_size_batches(shapes: Sequence[tuple[int, ...]], budget: int) -> list[li
     groups = defaultdict(list)
     for position, shape in enumerate(shapes):
         groups[shape].append(position)
-    batches = []
-    for shape, positions in groups.items():
-        size = max(1, budget // max(1, math.prod(shape)))
-        batches += [positions[start : start + size] for start in range(0, len(positions), size)]
-    return batches
+    sizes = {shape: max(1, budget // max(1, math.prod(shape))) for shape in groups}
+    return [batch for shape, positions in groups.items() for batch in batches(positions, sizes[shape])]

@@ -24,7 +24,7 @@ def matrix(edges: Edges, size: int, view: str = "directed") -> csr_array:
     weights = csr_array((edges.weight.astype(float), (edges.source, edges.target)), (size, size))
     if weights.nnz < len(edges):
         edges = edges[np.argsort(-edges.weight)]
-        first = np.unique(edges.source.astype(np.int64) * size + edges.target, return_index=True)[1]
+        first = np.unique(edges.pair_keys, return_index=True)[1]
         return matrix(edges[first], size, view)
     if view == "directed":
         return weights

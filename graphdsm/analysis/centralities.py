@@ -14,9 +14,9 @@ from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.analysis.adjacency import generator, in_degrees, linked_layer, names, sample
-from graphdsm.analysis.spreading import shares
 from graphdsm.analysis.write_back import write_back
 from graphdsm.core.manifest import LayerInfo
+from graphdsm.core.sparse_rows import row_shares
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import node_keys
@@ -71,7 +71,7 @@ def _density(net: BaseNetwork, layer: LayerInfo, n: int, ids: np.ndarray) -> np.
 
 def pagerank(weights: csr_array, damping: float = 0.85) -> np.ndarray:
     """Where a walker is, who follows edges by weight, and jumps anywhere with chance 1 - damping or at a dead end."""
-    inflow, size = shares(weights).T, weights.shape[0]
+    inflow, size = row_shares(weights).T, weights.shape[0]
     ranks, change = np.full(size, 1 / size), 1.0
     while change > 1e-10:
         walked = damping * (inflow @ ranks)

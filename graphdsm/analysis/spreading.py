@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
 from graphdsm.analysis.adjacency import layer_matrix, names
+from graphdsm.core.sparse_rows import row_shares
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import require_words
@@ -50,7 +51,7 @@ def activate(
         raise InputError(f"suppress and time must be 0 or more, not {suppress} and {time}.")
     start = np.bincount(require_words(net.store, [word for word, _ in starts], lang), amounts, len(net.nodes))
     matrices = [layer_matrix(net, layer, n, edges) for layer in net.layer_infos(layers or net.manifest.default_layer)]
-    weights = sum(shares(x if weighted else x.sign()) for x in matrices)
+    weights = sum(row_shares(x if weighted else x.sign()) for x in matrices)
     found = []
     for step, active in enumerate(spread(weights, start, retention, decay, suppress, time)):
         if history or step == time:
@@ -63,18 +64,12 @@ def spread(
     weights: csr_array, active: np.ndarray, retention: float, decay: float, suppress: float, time: int
 ) -> Iterator[np.ndarray]:
     """Every node's activation at the times 0 to ``time``. A node with no edges out keeps all that it has."""
-    kept, inflow = np.where(np.diff(weights.indptr), retention, 1), shares(weights).T
+    kept, inflow = np.where(np.diff(weights.indptr), retention, 1), row_shares(weights).T
     yield active
     for _ in range(time):
         active = (1 - decay) * (kept * active + (1 - retention) * (inflow @ active))
         active[active < suppress] = 0
         yield active
-
-
-def shares(weights: csr_array) -> csr_array:
-    """Each row scaled to a sum of 1, unless it is empty."""
-    totals = weights.sum(axis=1)
-    return csr_array(diags_array(1 / np.where(totals, totals, 1)) @ weights)
 
 
 def _listed(words: str | Sequence[str]) -> Sequence[str]:

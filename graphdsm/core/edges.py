@@ -63,6 +63,10 @@ class Edges:
     def columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         return self.source, self.target, self.weight, self.rank
 
+    @property
+    def pair_keys(self) -> np.ndarray:
+        return pair_keys(self.source, self.target)
+
     def __len__(self) -> int:
         return len(self.source)
 
@@ -82,6 +86,11 @@ class Edges:
         lists = np.full((len(sources), lengths.max(initial=0)), -1, np.int32)
         lists[np.arange(lists.shape[1]) < lengths[:, None]] = self.target
         return lists
+
+
+def pair_keys(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """One number for each pair of ids. The numbers sort by source, then by target."""
+    return source.astype(np.int64) * 2**32 + target
 
 
 def check_view(view: str) -> None:

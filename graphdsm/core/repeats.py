@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
+from graphdsm.core.edges import pair_keys
+
 
 class Repeats:
     """The distinct pairs among some edges, sorted by ``source`` and then ``target``, and each one's ``count``."""
 
     def __init__(self, source: np.ndarray, target: np.ndarray) -> None:
-        width = int(target.max(initial=0)) + 1
-        cells = source.astype(np.int64) * width + target  # Each edge's place in the adjacency matrix.
-        self._order = np.argsort(cells)
-        self._firsts = np.flatnonzero(np.diff(cells[self._order], prepend=-1))
+        keys = pair_keys(source, target)
+        self._order = np.argsort(keys)
+        self._firsts = np.flatnonzero(np.diff(keys[self._order], prepend=-1))
         examples = self._order[self._firsts]
         self.source, self.target = source[examples], target[examples]
-        self.count = np.diff(self._firsts, append=len(cells))
+        self.count = np.diff(self._firsts, append=len(keys))
 
     def smallest(self, values: np.ndarray) -> np.ndarray:
         """For each pair, the smallest of its edges' values."""

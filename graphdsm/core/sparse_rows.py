@@ -32,3 +32,11 @@ def as_scipy(matrix: Any) -> Any:
     from scipy.sparse import csr_array
 
     return csr_array((matrix.data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_shares(matrix: Any) -> Any:
+    """A ``csr_array`` with each row scaled to a sum of 1, unless it is empty."""
+    from scipy.sparse import csr_array, diags_array
+
+    totals = matrix.sum(axis=1)
+    return csr_array(diags_array(1 / np.where(totals > 0, totals, 1)) @ matrix)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.core.bundle import Bundle, Pieces, decode, encode
 from graphdsm.database.connection import Database
@@ -129,8 +130,7 @@ class _File:
 
     def fetch(self, pages: np.ndarray | None = None) -> np.ndarray:
         missing = np.flatnonzero(~self._present) if pages is None else pages[~self._present[pages]]
-        for start in range(0, len(missing), BATCH):
-            batch = missing[start : start + BATCH]
+        for batch in batches(missing, BATCH):
             query = "UNWIND $pages AS i MATCH (page:GraphDSMData {key: $file + '/' + toString(i)}) RETURN i, page.bytes"
             for i, page in self._db.read(query, pages=batch.tolist(), file=self._key):
                 place = self._content[i * PAGE : (i + 1) * PAGE]

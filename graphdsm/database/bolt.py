@@ -6,16 +6,16 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.database.connection import Database
 from graphdsm.database.payload import Payload
 from graphdsm.database.schema import node_properties
 
-T = TypeVar("T")
 NODES_A_WRITE = 5000
 EDGES_A_WRITE = 25_000
 WRITERS = 3
@@ -26,10 +26,6 @@ UNWIND range(0, size($ranks) - 1) AS i
 WITH nodes[$sources[i]] AS a, nodes[$targets[i]] AS b, i
 CREATE (a)-[r:`{type}` {{modality: $modality, weight: $weights[i], rank: $ranks[i]}}]->(b)
 """
-
-
-def batches(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def write_rows(db: Database, clause: str, rows: Sequence[Any], /, **parameters: Any) -> int:

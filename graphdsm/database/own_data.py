@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
-from graphdsm.database.bolt import NODES_A_WRITE, batches, write_rows
+from graphdsm.database.bolt import NODES_A_WRITE, write_rows
 from graphdsm.database.connection import Database
 from graphdsm.database.schema import OUR_INDEXES
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
@@ -219,11 +220,11 @@ class DatabaseStore:
         """The query's one record for each batch of the nodes' ``$names``, with a few batches under way at once."""
         names = self.nodes.names
         wanted = list(dict.fromkeys(names if ids is None else (names[id] for id in ids.tolist())))
-        batches = [wanted[start : start + NAMES_A_READ] for start in range(0, len(wanted), NAMES_A_READ)]
+        parts = batches(wanted, NAMES_A_READ)
         with ThreadPoolExecutor(READERS) as pool:
-            each = pool.map if len(batches) > 1 else map
-            records = each(lambda batch: self.db.read(query, names=batch, **parameters)[0], batches)
-            yield from progress(records, f"Reading {what}", len(batches))
+            each = pool.map if len(parts) > 1 else map
+            records = each(lambda part: self.db.read(query, names=part, **parameters)[0], parts)
+            yield from progress(records, f"Reading {what}", len(parts))
 
 
 def _reopen(uri: str, username: str, password: str | None, database: str | None, lineage: str) -> DatabaseStore:

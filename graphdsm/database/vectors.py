@@ -5,8 +5,8 @@ They lie on nodes of their own with no relationships, because Browser fetches ev
 
 from __future__ import annotations
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
-from graphdsm.database.bolt import batches
 from graphdsm.database.connection import Database
 from graphdsm.database.schema import Published
 from graphdsm.database.store import DatabaseStore

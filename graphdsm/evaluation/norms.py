@@ -71,8 +71,7 @@ def _as_edges(net: BaseNetwork, norms: Any, lang: str | None, encoding: str | No
 def _by_cue(lists: Edges, answers: Edges, n: int) -> np.ndarray:
     """The three measures, with a column for each id."""
     size = int(max(answers.source.max(), answers.target.max(), lists.target.max(initial=0))) + 1
-    pairs, listed = (x.source.astype(np.int64) * size + x.target for x in (answers, lists))
-    found = np.isin(pairs, listed)
+    found = np.isin(answers.pair_keys, lists.pair_keys)
     strongest = answers.weight == answers.weight[np.searchsorted(answers.source, answers.source)]
     hits, held, whole, first = (
         np.bincount(answers.source, values, size)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
@@ -58,7 +59,7 @@ class Selection:
         ids, chosen = np.fromiter(self.properties, np.int32), np.zeros(len(self.net.nodes), bool)
         chosen[ids] = True
         sizes = [(layer, max(BLOCK_EDGES // max(layer.depth, 1), 1)) for layer in self.layers]
-        pieces = [(layer, ids[start : start + size]) for layer, size in sizes for start in range(0, len(ids), size)]
+        pieces = [(layer, sources) for layer, size in sizes for sources in batches(ids, size)]
         for layer, sources in progress(pieces, "Exporting"):
             edges = self.net.store.edges(layer.name, sources, layer.max_rank(self.n))
             edges = edges[chosen[edges.target]]

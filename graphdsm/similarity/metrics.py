@@ -12,12 +12,14 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
 
 WALK_NEIGHBOURS = 20
+_SIDES_A_TASK = 2048
 
 
 class Scores(Protocol):
@@ -105,7 +107,7 @@ def neighbourhood_similarity(metric: str, space: Scores, edges: Edges, a: np.nda
     order = np.argsort(words, kind="stable")  # Pairs that share a word find its neighbours' features in the cache.
     owners = np.flatnonzero(np.bincount(np.concatenate([words, edges.source]))).astype(np.int32)
     work = partial(_sides, METRICS[metric], space, words, partners, owners, edges.lists(owners))
-    pieces = [order[start : start + 2048] for start in range(0, len(order), 2048)]
+    pieces = batches(order, _SIDES_A_TASK)
     values = np.empty(len(words))
     for piece, found in zip(pieces, LOCAL.map(work, pieces) if len(pieces) > 1 else map(work, pieces)):
         values[piece] = found

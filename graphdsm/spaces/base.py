@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.bundle import Bundle
@@ -129,16 +130,12 @@ class Space(ABC):
 
 
 def tasks(sources: np.ndarray) -> list[np.ndarray]:
-    return _runs(sources, TASK)
+    return batches(sources, TASK)
 
 
 def blocks(sources: np.ndarray, width: int) -> list[np.ndarray]:
     """Split sources so that a block's rows of scores stay in the processor's cache."""
-    return _runs(sources, min(BLOCK * max(2_000_000 // BLOCK // max(width, 1), 1), TASK))
-
-
-def _runs(sources: np.ndarray, size: int) -> list[np.ndarray]:
-    return [sources[start : start + size] for start in range(0, len(sources), size)]
+    return batches(sources, min(BLOCK * max(2_000_000 // BLOCK // max(width, 1), 1), TASK))
 
 
 def places_among(sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

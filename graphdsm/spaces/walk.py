@@ -14,12 +14,14 @@ Two words score the cosine of their vectors, which needs no edge between them.
 from __future__ import annotations
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array, vstack
+from scipy.sparse import csr_array, vstack
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.core.edges import Edges
+from graphdsm.core.sparse_rows import row_shares
 from graphdsm.spaces.sparse_cosine import SparseCosine
 
 SHARPNESS = 2
@@ -49,15 +51,15 @@ class Walk:
         fewest = FEWEST_CUES if np.count_nonzero(self.links) > LARGE else 1
         self.core = np.flatnonzero((responses > 0) | (cues >= fewest)).astype(np.int32)
         forward = _link_weights(edges, size)
-        self._first_step = _shares(csr_array(forward + BACKWARD * forward.T)[:, self.core]).astype(np.float32)
+        self._first_step = row_shares(csr_array(forward + BACKWARD * forward.T)[:, self.core]).astype(np.float32)
         self._arrivals = csr_array(self._first_step[self.core].T)
         everywhere = np.full(len(self.core), 1 / max(len(self.core), 1), np.float32)
         self._usual = self._visits(everywhere[None], (self._arrivals @ everywhere)[None])[0]
 
     def space(self, ids: np.ndarray, workers: Workers = LOCAL) -> SparseCosine:
         """The scores among the sorted ids. It leaves out those from which no walk reaches the core."""
-        batches = [ids[start : start + _LANES] for start in range(0, len(ids), _LANES)]
-        vectors = list(progress(workers.map(self._vectors, batches), "Random walks", len(batches)))
+        starts = batches(ids, _LANES)
+        vectors = list(progress(workers.map(self._vectors, starts), "Random walks", len(starts)))
         return SparseCosine(ids, vstack(vectors, format="csr") if vectors else csr_array((0, len(self.core))))
 
     def _vectors(self, ids: np.ndarray) -> csr_array:
@@ -78,15 +80,10 @@ class Walk:
 def _link_weights(edges: Edges, size: int) -> csr_array:
     """P. Plain PMI would give no weight at all to the edges of a graph with one cue."""
     strengths = edges.weight.astype(np.float64) ** SHARPNESS
-    weights = _shares(csr_array((strengths, (edges.source, edges.target)), shape=(size, size)))
+    weights = row_shares(csr_array((strengths, (edges.source, edges.target)), shape=(size, size)))
     overall = weights.sum(axis=0) / max(weights.sum(), 1)
     weights.data = np.log1p(weights.data / overall[weights.indices])
     return weights
-
-
-def _shares(matrix: csr_array) -> csr_array:
-    sums = matrix.sum(axis=1)
-    return csr_array(diags_array(1 / np.where(sums > 0, sums, 1)) @ matrix)
 
 
 @compiled(fastmath={"contract"})

@@ -10,6 +10,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm.core.edges import Edges, check_view
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Nodes
@@ -21,6 +22,7 @@ from graphdsm.store.protocol import Store
 
 BYTES_AN_EDGE = 740
 """What networkx takes for one of our edges, measured on 64-bit CPython."""
+_EDGES_A_STEP = 1 << 15
 
 
 def around(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np.ndarray, radius: int) -> np.ndarray:
@@ -128,8 +130,7 @@ def with_plain_values(properties: dict[str, Any]) -> dict[str, Any]:
 
 def _records(layer: LayerInfo, edges: Edges) -> Iterator[tuple[int, int, dict[str, Any]]]:
     template = {"layer": layer.name, "modality": layer.modality, "weight": 0.0, "rank": 0, "distance": 0.0}
-    for start in range(0, len(edges), 1 << 15):
-        part = edges[start : start + (1 << 15)]
+    for part in batches(edges, _EDGES_A_STEP):
         records = []
         for weight, rank in zip(part.weight.tolist(), part.rank.tolist()):
             data = template.copy()

@@ -11,7 +11,7 @@ import numpy as np
 
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Layer, Source, trust_by_evidence, word_ids
-from graphdsm.core.edges import Edges
+from graphdsm.core.edges import Edges, pair_keys
 from graphdsm.errors import InputError
 from graphdsm.similarity.metrics import direct
 from graphdsm.spaces.walk import Walk
@@ -119,8 +119,8 @@ def _consistency(edges: Edges, size: int) -> float:
     if len(held) < 20:
         return 0.5  # Too few edges to tell.
     cues, responses = edges.source[held], edges.target[held]
-    hidden = np.concatenate([cues.astype(np.int64) * size + responses, responses.astype(np.int64) * size + cues])
-    shown = edges[~np.isin(edges.source.astype(np.int64) * size + edges.target, hidden)]
+    hidden = np.concatenate([pair_keys(cues, responses), pair_keys(responses, cues)])
+    shown = edges[~np.isin(edges.pair_keys, hidden)]
     space = Walk(shown, size).space(np.union1d(cues, responses))
     real, chance = (direct(space, cues, partners) for partners in (responses, np.roll(responses, 1)))
     margins = real[~np.isnan(real), None] - chance[~np.isnan(chance)]

@@ -14,10 +14,11 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.core.edges import Edges
 from graphdsm.core.nodes import Node
-from graphdsm.database.bolt import batches, write_rows
+from graphdsm.database.bolt import write_rows
 from graphdsm.database.connection import Database
 from graphdsm.database.edits.baseline import Baseline, Edge
 from graphdsm.database.edits.findings import WEIGHT_TOLERANCE, Edits, Link, differences
@@ -104,7 +105,7 @@ def _intact(expected: Edges, found: Edges) -> np.ndarray:
     """For each expected edge, whether exactly one found edge is just like it."""
     if not len(expected):
         return np.zeros(0, bool)
-    wanted, present = ((edges.source.astype(np.int64) << 32) + edges.target for edges in (expected, found))
+    wanted, present = expected.pair_keys, found.pair_keys
     order = np.argsort(wanted, kind="stable")
     places = order[np.searchsorted(wanted[order], present).clip(max=len(order) - 1)]
     same = (wanted[places] == present) & (expected.rank[places] == found.rank)

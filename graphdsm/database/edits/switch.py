@@ -12,9 +12,10 @@ from functools import partial
 
 import neo4j
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
 from graphdsm.core.nodes import Node
-from graphdsm.database.bolt import batches, element_ids
+from graphdsm.database.bolt import element_ids
 from graphdsm.database.connection import Database
 from graphdsm.database.edits.baseline import Baseline, Properties
 from graphdsm.database.edits.findings import Edits

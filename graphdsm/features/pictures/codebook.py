@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.workers import LOCAL
 
 BLOCK = 1024
@@ -23,7 +24,7 @@ def kmeans(points: np.ndarray, size: int, rounds: int) -> np.ndarray:
     """At most ``size`` centres, by Lloyd's algorithm from seeded points. Centres that win no point are dropped."""
     centres = np.unique(points[np.random.default_rng(0).permutation(len(points))[: 4 * size]], axis=0)
     centres = centres[np.random.default_rng(0).permutation(len(centres))[:size]]
-    blocks = [points[start : start + BLOCK] for start in range(0, len(points), BLOCK)]
+    blocks = batches(points, BLOCK)
     for _ in range(rounds):
         labels = np.concatenate(list(LOCAL.map(partial(nearest, centres), blocks)))
         members = sparse.csr_array((np.ones(len(labels), points.dtype), (labels, np.arange(len(labels)))))

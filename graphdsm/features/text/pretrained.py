@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm._runtime.checkpoints import Checkpoint, find_checkpoint, lasting_name
 from graphdsm._runtime.devices import on_best_device, same_size_batches
 from graphdsm._runtime.progress import progress
@@ -130,8 +131,7 @@ def _through_modules(model: Any, texts: Sequence[str], prefix: str) -> np.ndarra
 
     if not len(texts):
         return encode([""])[:0]
-    starts = progress(range(0, len(texts), _TEXTS_A_STEP), "Encoding texts")
-    return np.vstack([encode(texts[start : start + _TEXTS_A_STEP]) for start in starts])
+    return np.vstack([encode(some) for some in progress(batches(texts, _TEXTS_A_STEP), "Encoding texts")])
 
 
 @dataclass(frozen=True)
@@ -147,9 +147,9 @@ def _mean_of_tokens(model: _TokenModel, texts: list[str]) -> np.ndarray:
     if not texts:
         return vectors
     tokens = model.tokenizer(texts, truncation=True, max_length=model.max_tokens)["input_ids"]
-    batches = same_size_batches([(len(ids),) for ids in tokens], BATCH_TOKENS)
+    same_length = same_size_batches([(len(ids),) for ids in tokens], BATCH_TOKENS)
     with torch.inference_mode():
-        for rows in progress(batches, "Encoding texts"):
+        for rows in progress(same_length, "Encoding texts"):
             if tokens[rows[0]]:
                 ids = torch.tensor([tokens[row] for row in rows], device=model.network.device)
                 hidden = model.network(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state
