@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import connected_components
 
 from graphdsm._runtime.progress import progress
 from graphdsm.analysis.adjacency import in_degrees, layer_matrix, linked, names
-from graphdsm.analysis.topology import NOISE_NODES, Topology, noise_shape, random_shape, shape
+from graphdsm.analysis.topology import NOISE_NODES, Topology, noise_topology, random_topology, topology_of
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import node_groups
@@ -30,7 +30,7 @@ def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -
     """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``."""
     chosen, kinds = net.layer_infos(layers or None), np.array(net.nodes.kinds)
     existing = Counter(net.nodes.groups[id] for id in net.store.properties())
-    noise = cache(partial(noise_shape, samples=samples, seed=seed))
+    noise = cache(partial(noise_topology, samples=samples, seed=seed))
     matrices, found = {}, {}
     for layer, matrix in zip(progress(chosen, "Layers"), _read_ahead(net, chosen, n)):
         matrices[layer.name] = matrix.sign()
@@ -39,10 +39,10 @@ def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -
         figures: dict[str, Any] = {"nodes": nodes, "isolates": nodes - len(ids), "edges": directed.nnz}
         if len(ids):
             graph = directed.maximum(directed.T)
-            own = shape(graph, samples, seed)
+            own = topology_of(graph, samples, seed)
             figures |= _degrees(net, ids, directed, graph) | _components(graph) | own._asdict()
             if len(set(kinds[ids])) == 1:
-                figures["random"] = _against(own, random_shape(len(ids), graph.nnz // 2, samples, seed))
+                figures["random"] = _against(own, random_topology(len(ids), graph.nnz // 2, samples, seed))
                 figures["noise"] = _against_noise(own, directed, _dimensions(net, layer), noise)
         found[layer.name] = figures
     pairs = [{"a": a, "b": b, **overlap(matrices[a], matrices[b])} for a, b in combinations(matrices, 2)]

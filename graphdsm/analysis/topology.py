@@ -29,7 +29,7 @@ class Topology(NamedTuple):
         return self.clustering / other.clustering / (self.path_length / other.path_length)
 
 
-def shape(graph: csr_array, samples: int, seed: int) -> Topology:
+def topology_of(graph: csr_array, samples: int, seed: int) -> Topology:
     """The mean local clustering, and the mean steps from sampled nodes to the rest of the largest component."""
     parts = connected_components(graph, directed=False)[1]
     largest = np.flatnonzero(parts == np.bincount(parts).argmax())
@@ -41,24 +41,24 @@ def shape(graph: csr_array, samples: int, seed: int) -> Topology:
     return Topology(float(clustering.mean()), steps / len(sources) / (len(largest) - 1))
 
 
-def random_shape(nodes: int, edges: int, samples: int, seed: int) -> Topology:
+def random_topology(nodes: int, edges: int, samples: int, seed: int) -> Topology:
     """Of a graph whose edges join pairs chosen uniformly. Its clustering is the expected one: the density."""
     pairs = nodes * (nodes - 1) // 2
     chosen = generator(seed).choice(pairs, edges, replace=False)
     high = ((1 + np.sqrt(1 + 8 * chosen)) // 2).astype(np.int64)
     drawn = Edges.of(high, chosen - high * (high - 1) // 2, np.ones(edges), np.ones(edges))
-    return Topology(edges / pairs, shape(matrix(drawn, nodes, "union"), samples, seed).path_length)
+    return Topology(edges / pairs, topology_of(matrix(drawn, nodes, "union"), samples, seed).path_length)
 
 
-def noise_shape(nodes: int, n: int, dimensions: int, samples: int, seed: int) -> Topology:
+def noise_topology(nodes: int, n: int, dimensions: int, samples: int, seed: int) -> Topology:
     """Of the graph that joins Gaussian vectors to their n nearest. Beyond NOISE_NODES, a power law extends it."""
     if nodes > NOISE_NODES:
-        small, large = (np.array(noise_shape(NOISE_NODES // x, n, dimensions, samples, seed)) for x in (4, 1))
+        small, large = (np.array(noise_topology(NOISE_NODES // x, n, dimensions, samples, seed)) for x in (4, 1))
         return Topology(*(large * (large / small) ** (np.log(nodes / NOISE_NODES) / np.log(4))).tolist())
     # A stream of its own: vectors that a user drew from the same seed must not come out again.
     vectors = generator(seed).spawn(1)[0].standard_normal((nodes, dimensions), np.float32)
     graph = linked(matrix(top_n(Cosine(np.arange(nodes), vectors), n, label="Noise"), nodes, "union"))[1]
-    return shape(graph, samples, seed) if graph.nnz else Topology(0.0, 1.0)
+    return topology_of(graph, samples, seed) if graph.nnz else Topology(0.0, 1.0)
 
 
 @compiled()

@@ -51,7 +51,7 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
     renaming = given.text is not None or (bool(given.given(["images", "sounds"])) and not _has_running_words(history))
     renaming |= _asks_for_sentences(network, given) or "by" in given.settings
     reading = {kind: requests for kind in SOURCES if (requests := kind.to_read(given, history, renaming))}
-    remade = [layer for kind, requests in reading.items() for x in requests for layer in kind.layer_names(x)]
+    remade = [layer for kind, requests in reading.items() for layer in kind.replaced_layers(requests, network)]
     net, trust = BaseNetwork(network.store), stored_trust(network)
     fusions = dependent_layers(net, [*remade, FUSED])
     for layer in [*reversed([fusion.name for fusion in fusions]), FUSED, *remade]:

@@ -33,6 +33,16 @@ class LayerInfo:
         """Whether the edges are the user's own, and not the nearest neighbours under the layer's score."""
         return self.settings.get("edges") == "given"
 
+    @property
+    def slice(self) -> str | None:
+        """The value of the corpus's slice that the layer was made from, if it was made from one."""
+        return self.settings.get("slice")
+
+    @property
+    def title(self) -> str:
+        """What users call it: a slice by its value, and any other layer by its name."""
+        return self.slice or self.name
+
     def max_rank(self, n: int | None) -> int:
         """The deepest rank in a neighbourhood of size n. A union takes half from each side."""
         n = self.depth if n is None else n
@@ -68,6 +78,11 @@ class Manifest:
             raise InputError(f"There is no layer {name!r}. This network has: {', '.join(self.layers) or 'none'}.")
         return info
 
+    @property
+    def slices(self) -> list[LayerInfo]:
+        """The layers of the corpus's slices, in their order."""
+        return [layer for layer in self.layers.values() if layer.slice]
+
     def sides(self, names: Sequence[object]) -> tuple[LayerInfo, LayerInfo]:
         """The two layers to compare, each given as a slice's value or as a layer's name."""
         layers = [self._slice_or_layer(str(name)) for name in ([names] if isinstance(names, str) else names)]
@@ -78,12 +93,12 @@ class Manifest:
     def _slice_or_layer(self, name: str) -> LayerInfo:
         if info := self._slice(name) or self.layers.get(name.lower()):
             return info
-        slices = ", ".join(layer.settings["slice"] for layer in self.layers.values() if "slice" in layer.settings)
+        slices = ", ".join(layer.title for layer in self.slices)
         offer = f"Its slices are: {slices}." if slices else "It has no slices: make them with --by COLUMN."
         raise InputError(f"The network has no slice or layer {name!r}. {offer}")
 
     def _slice(self, name: str) -> LayerInfo | None:
-        slices = {layer.settings["slice"]: layer for layer in self.layers.values() if "slice" in layer.settings}
+        slices = {layer.title: layer for layer in self.slices}
         return slices.get(name) or next((x for own, x in slices.items() if own.lower() == name.lower()), None)
 
     def to_json(self) -> dict[str, Any]:

@@ -100,11 +100,6 @@ def run(store: DatabaseStore, query: Query, given: Mapping[str, Any]) -> list[di
     return rows
 
 
-def slice_layers(manifest: Manifest) -> list[str]:
-    """The layers of the corpus's slices, in their order."""
-    return [name for name, info in manifest.layers.items() if "slice" in info.settings]
-
-
 def _indexed(store: Store) -> list[str]:
     return store.vectors if isinstance(store, DatabaseStore) else []
 
@@ -148,7 +143,7 @@ def _layer_name(manifest: Manifest, given: str) -> str:
 
 def _layers(manifest: Manifest, query: Query, given: Mapping[str, Any]) -> dict[str, str]:
     """The default layer; and as a pair, the first slice and the last, a text layer and a visual one, or any two."""
-    slices = [name for name in slice_layers(manifest) if name not in (given.get("first"), given.get("second"))]
+    slices = [x.name for x in manifest.slices if x.name not in (given.get("first"), given.get("second"))]
     if query.name == "compare" and slices:
         return {"first": slices[0], "second": slices[-1]}
 

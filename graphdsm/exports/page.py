@@ -16,11 +16,12 @@ from graphdsm.explorer.page import front_end
 from graphdsm.explorer.routes.cypher import statements
 from graphdsm.explorer.routes.evidence import why
 from graphdsm.explorer.routes.network import network
-from graphdsm.explorer.routes.words import layers_with_edges, shown
+from graphdsm.explorer.routes.words import shown
 from graphdsm.explorer.session import Answer, Session
 from graphdsm.exports.selection import Selection
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import sole_language
+from graphdsm.store.protocol import layers_with_edges
 from graphdsm.store.sounds import read_excerpts
 from graphdsm.store.thumbnails import read_thumbnails
 
@@ -96,8 +97,8 @@ def _switched_on(selection: Selection, chosen: bool) -> list[LayerInfo]:
     """Unless they were chosen, pictures and translations start switched off for a word that has other neighbours."""
     net, centres = selection.net, selection.centres
     assert centres is not None
-    having = layers_with_edges(net, centres, selection.layers)
-    if not having and (others := layers_with_edges(net, centres, net.layer_infos())):
+    having = layers_with_edges(net.store, centres, selection.layers)
+    if not having and (others := layers_with_edges(net.store, centres)):
         raise InputError(
             f"{net.nodes.names[centres[0]]!r} has no neighbours in {', '.join(x.name for x in selection.layers)}. "
             f"It has some in: {', '.join(x.name for x in others)}. Choose one of those with --layer."

@@ -13,6 +13,7 @@ from graphdsm.core.rows import rows_of
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
+from graphdsm.store.protocol import layers_with_edges
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -92,7 +93,7 @@ class WordMethods(BaseNetwork):
         if n > info.depth and edges.rank.max(initial=0) == info.max_rank(None) and not info.has_given_edges:
             warnings.warn(f"The layer {info.name!r} stores only {info.depth} neighbours a word.", stacklevel=6)
         if not len(edges):
-            others = ", ".join(name for name in self.layers if len(self.store.edges(name, ids, 1)))
+            others = ", ".join(other.name for other in layers_with_edges(self.store, ids))
             cure = f" It has some in: {others}." if others else ""
             warnings.warn(f"{word!r} has no neighbours in the layer {info.name!r}.{cure}", stacklevel=6)
         return edges.as_neighbors(self.nodes)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
 
 from graphdsm.core.bundle import Bundle
 from graphdsm.core.edges import Edges
-from graphdsm.core.manifest import Manifest
+from graphdsm.core.manifest import LayerInfo, Manifest
 from graphdsm.core.nodes import Nodes
 from graphdsm.errors import InputError
 
@@ -44,6 +44,12 @@ class Store(Protocol):
         """Run several reads against one build, again if the network was replaced meanwhile."""
 
     def close(self) -> None: ...
+
+
+def layers_with_edges(store: Store, ids: np.ndarray, among: Iterable[LayerInfo] | None = None) -> list[LayerInfo]:
+    """The layers in which any of the nodes has a neighbour."""
+    layers = store.manifest.layers.values() if among is None else among
+    return [layer for layer in layers if len(store.edges(layer.name, np.unique(ids), 1))]
 
 
 def read_space(store: Store, layer: str | None = None, ids: np.ndarray | None = None) -> Space:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from graphdsm.core.bundle import Bundle
+from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.store.base import BaseNetwork
 
@@ -43,3 +45,15 @@ class Slices:
 
     def sentence_slices(self) -> np.ndarray:
         return np.repeat(self.document_slices, np.diff(self.document_starts))
+
+
+def frequencies_in(net: BaseNetwork, layers: Sequence[LayerInfo], ids: np.ndarray) -> np.ndarray:
+    """A row for each layer: how often each word occurs in its slice, or else in the whole corpus."""
+    counts = np.tile(net.nodes.frequencies(ids).astype(int), (len(layers), 1))
+    if sliced := [row for row, layer in enumerate(layers) if layer.slice]:
+        slices = Slices.of(net)
+        column_of = dict(zip(slices.words, range(len(slices.words))))
+        columns = np.array([column_of.get(net.nodes.names[id], -1) for id in ids.tolist()])
+        own = slices.frequencies[[slices.layers.index(layers[row].name) for row in sliced]]
+        counts[sliced] = np.where(columns >= 0, own[:, columns], 0)
+    return counts

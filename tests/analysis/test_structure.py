@@ -47,15 +47,15 @@ def test_noise_is_a_small_world_only_against_a_random_graph():
 
 
 def test_large_noise_is_extrapolated_closely(monkeypatch):
-    exact = topology.noise_shape(4000, 10, 50, 128, 0)
+    exact = topology.noise_topology(4000, 10, 50, 128, 0)
     monkeypatch.setattr(topology, "NOISE_NODES", 2000)
-    assert topology.noise_shape(4000, 10, 50, 128, 0) == approx(exact, rel=0.15)
+    assert topology.noise_topology(4000, 10, 50, 128, 0) == approx(exact, rel=0.15)
 
 
 def test_random_graph_has_the_path_length_of_networkx_s():
     expected = nx.average_shortest_path_length(nx.gnm_random_graph(200, 1200, seed=0))
-    assert topology.random_shape(200, 1200, 200, 0).path_length == approx(expected, rel=0.02)
-    assert topology.random_shape(30, 435, 30, 0) == (1, 1)
+    assert topology.random_topology(200, 1200, 200, 0).path_length == approx(expected, rel=0.02)
+    assert topology.random_topology(30, 435, 30, 0) == (1, 1)
 
 
 def test_samples_follow_the_seed(themes):

@@ -16,7 +16,7 @@ from graphdsm.core.nodes import CONTENT
 from graphdsm.errors import InputError, StorageError
 from graphdsm.features.text.function_words import word_classes
 from graphdsm.store.base import BaseNetwork
-from graphdsm.store.slices import Slices
+from graphdsm.store.slices import Slices, frequencies_in
 
 FEWEST_USES = 10
 FEWEST_UNITS = 4
@@ -36,7 +36,7 @@ class Change(NamedTuple):
 
 
 def ranked_changes(net: BaseNetwork, a: LayerInfo, b: LayerInfo, seed: int) -> list[Change]:
-    if "slice" in a.settings and "slice" in b.settings:
+    if a.slice and b.slice:
         try:
             found = _tested(net, Slices.of(net), a, b, seed)
         except StorageError as error:
@@ -54,10 +54,10 @@ def _tested(net: BaseNetwork, slices: Slices, a: LayerInfo, b: LayerInfo, seed: 
     with quoting(net) as quoter:
         tokens = quoter.sentences.tokens(slices.words)
     documents = np.repeat(np.arange(len(slices.document_slices)), np.diff(slices.document_starts))
-    groups = np.full(len(documents), -1)
+    groups, sentence_slices = np.full(len(documents), -1), slices.sentence_slices()
     in_first: list[bool] = []
     for layer in (a, b):
-        own = slices.sentence_slices() == slices.layers.index(layer.name)
+        own = sentence_slices == slices.layers.index(layer.name)
         groups[own] = len(in_first) + units(documents[own])
         in_first += [layer is a] * (groups.max() + 1 - len(in_first))
     text, sides = GroupedText(tokens, groups, len(in_first), slices.table), np.array(in_first)
@@ -89,7 +89,7 @@ def _by_overlap(net: BaseNetwork, a: LayerInfo, b: LayerInfo) -> list[Change]:
     first, second = (_by_rank(weights[ids][:, ids]) for weights in lists)
     lengths = np.sqrt(first.power(2).sum(axis=1) * second.power(2).sum(axis=1))
     change = 1 - first.multiply(second).sum(axis=1) / np.maximum(lengths, 1e-12)
-    frequencies = [frequencies_in(net, layer, ids) for layer in (a, b)]
+    frequencies = frequencies_in(net, [a, b], ids).tolist()
     rows = zip(names(net, ids), change.tolist(), *frequencies, lengths > 0)
     return [Change(word, value, None, None, in_a, in_b) for word, value, in_a, in_b, listed in rows if listed]
 
@@ -100,12 +100,3 @@ def _by_rank(weights: csr_array) -> csr_array:
     ranks = np.empty(weights.nnz)
     ranks[np.lexsort((-weights.data, rows))] = np.arange(weights.nnz) - weights.indptr[rows] + 1
     return csr_array((np.where(ranks <= OVERLAP_DEPTH, ranks**-0.5, 0), weights.indices, weights.indptr), weights.shape)
-
-
-def frequencies_in(net: BaseNetwork, layer: LayerInfo, ids: np.ndarray) -> list[int]:
-    """In the layer's slice, or else in the whole corpus."""
-    if "slice" not in layer.settings:
-        return net.nodes.frequencies(ids).astype(int).tolist()
-    slices = Slices.of(net)
-    counts = dict(zip(slices.words, slices.frequencies[slices.layers.index(layer.name)].tolist()))
-    return [counts.get(net.nodes.names[id], 0) for id in ids.tolist()]

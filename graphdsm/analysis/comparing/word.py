@@ -7,16 +7,16 @@ from typing import TypedDict
 import numpy as np
 
 from graphdsm.analysis.adjacency import names
-from graphdsm.analysis.comparing.ranking import frequencies_in
 from graphdsm.analysis.evidence.quoting import Quoter, Sentence, quoting
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import StorageError, UnknownWordError
 from graphdsm.store.base import BaseNetwork
-from graphdsm.store.slices import Slices
+from graphdsm.store.slices import Slices, frequencies_in
 
 STILL_NEAR = 3
 """A neighbour is kept if it is within so many times n in the other list: nearer ranks trade places by chance."""
 SENTENCES = 3
+NEIGHBOURS_A_STAGE = 5
 
 
 class Side(TypedDict):
@@ -47,40 +47,35 @@ class WordChange(TypedDict):
 
 
 def word_change(net: BaseNetwork, a: LayerInfo, b: LayerInfo, id: int, n: int, quote: bool = True) -> WordChange:
-    ids = np.array([id])
+    word, ids = net.nodes.names[id], np.array([id])
     before, after = (net.store.edges(x.name, ids, x.max_rank(STILL_NEAR * n)).target.tolist() for x in (a, b))
     for layer, near in ((a, before), (b, after)):
         if not near:
-            raise UnknownWordError(
-                f"{net.nodes.names[id]!r} is too rare in {side_name(layer)} to have neighbours there."
-            )
+            raise UnknownWordError(f"{word!r} is too rare in {layer.title} to have neighbours there.")
     lost, gained = [x for x in before[:n] if x not in after], [x for x in after[:n] if x not in before]
     kept = [x for x in dict.fromkeys(before[:n] + after[:n]) if x in before and x in after]
-    sliced = "slice" in a.settings and "slice" in b.settings
+    frequencies = frequencies_in(net, [a, b], ids)[:, 0].tolist()
     found = WordChange(
-        word=net.nodes.names[id],
-        sides=[
-            Side(name=side_name(x), layer=x.name, frequency=frequencies_in(net, x, ids)[0], sentences=[])
-            for x in (a, b)
-        ],
+        word=word,
+        sides=[Side(name=x.title, layer=x.name, frequency=own, sentences=[]) for x, own in zip((a, b), frequencies)],
         lost=names(net, lost),
         kept=names(net, kept),
         gained=names(net, gained),
-        course=_course(net, Slices.of(net), ids) if sliced else [],
+        course=[],
         note=None,
     )
-    if sliced and quote:
+    if not (a.slice and b.slice):
+        return found
+    slices = Slices.of(net)
+    found["course"] = _course(net, slices, ids)
+    if quote:
         try:
             with quoting(net) as quoter:
                 for side, company in zip(found["sides"], (lost + kept, gained + kept)):
-                    side["sentences"] = _sentences(quoter, Slices.of(net), side["layer"], id, company)
+                    side["sentences"] = _sentences(quoter, slices, side["layer"], id, company)
         except StorageError as error:
             found["note"] = str(error)
     return found
-
-
-def side_name(layer: LayerInfo) -> str:
-    return layer.settings.get("slice", layer.name)
 
 
 def _sentences(quoter: Quoter, slices: Slices, layer: str, id: int, company: list[int]) -> list[Sentence]:
@@ -94,23 +89,23 @@ def _sentences(quoter: Quoter, slices: Slices, layer: str, id: int, company: lis
 
 
 def _course(net: BaseNetwork, slices: Slices, ids: np.ndarray) -> list[Stage]:
-    stages, first = [], None
-    for name, layer, tokens in zip(slices.names, slices.layers, slices.tokens):
-        if layer not in net.layers:
-            continue
-        known, tables = net.store.tables(layer, ids)
-        vector = np.asarray(tables["vectors"])[known == ids[0]]
-        first = vector if first is None and len(vector) else first
-        frequency = frequencies_in(net, net.manifest.layer(layer), ids)[0]
-        stages.append(
-            Stage(
-                slice=name,
-                frequency=frequency,
-                per_million=1e6 * frequency / max(tokens, 1),
-                similarity_to_first=min(float(np.vdot(vector, first)), 1.0)
-                if len(vector) and first is not None
-                else None,
-                neighbors=names(net, net.store.edges(layer, ids, 5).target),
-            )
+    layers = net.layer_infos([layer for layer in slices.layers if layer in net.layers])
+    tokens = dict(zip(slices.layers, slices.tokens))
+    vectors = [_vector(net, layer, ids) for layer in layers]
+    first = next(vector for vector in vectors if len(vector))
+    return [
+        Stage(
+            slice=layer.title,
+            frequency=frequency,
+            per_million=1e6 * frequency / max(tokens[layer.name], 1),
+            similarity_to_first=min(float(np.vdot(vector, first)), 1.0) if len(vector) else None,
+            neighbors=names(net, net.store.edges(layer.name, ids, NEIGHBOURS_A_STAGE).target),
         )
-    return stages
+        for layer, vector, frequency in zip(layers, vectors, frequencies_in(net, layers, ids)[:, 0].tolist())
+    ]
+
+
+def _vector(net: BaseNetwork, layer: LayerInfo, ids: np.ndarray) -> np.ndarray:
+    """The word's one row in the layer, or no row."""
+    known, tables = net.store.tables(layer.name, ids)
+    return np.asarray(tables["vectors"])[known == ids[0]]

@@ -104,6 +104,11 @@ class Source(ABC):
         return list(cls.own_layers or getattr(request, cls.options[0])) if cls.is_given(request) else []
 
     @classmethod
+    def replaced_layers(cls, requests: Sequence[Request], net: BaseNetwork) -> list[str]:
+        """The layers that go, to be made again, when these calls' inputs are read."""
+        return [layer for request in requests for layer in cls.layer_names(request)]
+
+    @classmethod
     def to_read(cls, given: Request, history: History, renaming: bool) -> list[Request]:
         """The calls whose inputs must be read. With ``renaming``, the network's words are being named anew."""
         joins_earlier = bool(cls.own_layers) and cls.is_given(given)

@@ -46,15 +46,19 @@ class SliceSource(Source):
 
     @classmethod
     def layer_names(cls, request: Request) -> list[str]:
-        return list(request.settings.get("earlier layers", ()))
+        """They are not known until the text is read."""
+        return []
+
+    @classmethod
+    def replaced_layers(cls, requests: Sequence[Request], net: BaseNetwork) -> list[str]:
+        return [layer.name for layer in net.manifest.slices]
 
     @classmethod
     def to_read(cls, given: Request, history: History, renaming: bool) -> list[Request]:
         by = history.settings(given).by
         if by and given.text is None and not history.has("text"):
             raise InputError("--by slices a corpus. Give it together with --text.")
-        earlier = [layer.name for layer in history.net.layer_infos() if "slice" in layer.settings]
-        return [Request(settings={"by": by, "earlier layers": earlier})] if by and renaming else []
+        return [Request(settings={"by": by})] if by and renaming else []
 
     def read(self, requests: Sequence[Request]) -> None:
         assert self.build.text

@@ -71,8 +71,8 @@ def _runnable(statements: Statements, name: str) -> str:
 
 def _legend(info: LayerInfo, colour: str) -> str:
     meaning = f"a fusion of {', '.join(info.parts)}" if info.parts else _MEANINGS.get(info.name, "")
-    if "slice" in info.settings:
-        meaning = f"words that are used alike in the slice {_escaped(info.settings['slice'])}"
+    if info.slice:
+        meaning = f"words that are used alike in the slice {_escaped(info.slice)}"
     source = "" if info.modality in (info.name, "crossmodal") else f" ({_escaped(info.modality)})"
     return (
         f'<div style="border-left: 6px solid {colour}; padding-left: 8px; margin: 3px 0">'

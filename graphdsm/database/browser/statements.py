@@ -11,7 +11,7 @@ from string import Template
 from typing import Any
 
 from graphdsm.cypher import literal, shipped_queries
-from graphdsm.database.queries import applicable, fitting_parameters, slice_layers
+from graphdsm.database.queries import applicable, fitting_parameters
 from graphdsm.store.picture_links import LINKS
 from graphdsm.store.protocol import Store
 
@@ -101,7 +101,7 @@ class Statements:
         manifest = self._store.manifest
         if name == "translations" and "n" not in self._given:
             values["n"] = 1
-        slices = slice_layers(manifest)
+        slices = [layer.name for layer in manifest.slices]
         fields = {key: values[key].upper() for key in ("layer", "first", "second")}
         fields |= {key: values[key] for key in ("n", "limit")}
         fields |= {"find_w": self._find("w", "typed"), "find_a": self._find("a", "one")}
@@ -124,7 +124,7 @@ class Statements:
         if name == "tagged":
             return LINKS in self._store.manifest.attachments
         if name == "slices":
-            return len(slice_layers(self._store.manifest)) > 1
+            return len(self._store.manifest.slices) > 1
         return applicable(self._store, shipped_queries()[name])
 
 

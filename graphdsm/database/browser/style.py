@@ -49,8 +49,8 @@ def _caption(layer: LayerInfo, default: str) -> str:
     """The default layer's many edges go without."""
     if layer.name == default:
         return ""
-    if "slice" in layer.settings:
-        return _plain(layer.settings["slice"])
+    if layer.slice:
+        return _plain(layer.slice)
     return layer.name if layer.modality in (layer.name, "crossmodal") else f"{layer.name} ({_plain(layer.modality)})"
 
 

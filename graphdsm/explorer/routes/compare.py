@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from graphdsm.analysis.comparing.ranking import ranked_changes
-from graphdsm.analysis.comparing.word import side_name, word_change
+from graphdsm.analysis.comparing.word import word_change
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.explorer.session import Answer, Question, Session
 from graphdsm.store.base import BaseNetwork
@@ -16,9 +16,9 @@ NEIGHBOURS = 10
 def sides(net: BaseNetwork) -> list[Answer]:
     """What can be compared: the slices, or else each modality's last layer of words."""
     layers = [x for x in net.layer_infos() if sole_language([x]) == net.manifest.lang and not x.parts]
-    slices = [layer for layer in layers if "slice" in layer.settings]
+    slices = [layer for layer in layers if layer.slice]
     chosen = slices or {layer.modality: layer for layer in layers}.values()
-    return [{"layer": layer.name, "name": side_name(layer)} for layer in chosen]
+    return [{"layer": layer.name, "name": layer.title} for layer in chosen]
 
 
 def changes(session: Session, question: Question) -> Answer:

@@ -61,8 +61,8 @@ def network(session: Session, question: Question) -> Answer:
 
 
 def _meaning(layer: LayerInfo) -> str:
-    if "slice" in layer.settings:
-        return f"are used alike in {layer.settings['slice']}"
+    if layer.slice:
+        return f"are used alike in {layer.slice}"
     if layer.has_given_edges:
         return "from a cue to its responses"
     return f"{' + '.join(layer.parts)} together" if layer.parts else _MEANINGS.get(layer.name, layer.modality)

@@ -8,8 +8,9 @@ from graphdsm.analysis.adjacency import layer_matrix
 from graphdsm.analysis.paths import strongest_chain
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
-from graphdsm.explorer.routes.words import layers_with_edges, usual_layers
+from graphdsm.explorer.routes.words import usual_layers
 from graphdsm.explorer.session import Answer, Question, Session
+from graphdsm.store.protocol import layers_with_edges
 
 MOST_SHARED = 12
 MOST_OWN = 6
@@ -45,6 +46,6 @@ def _pair(session: Session, question: Question) -> tuple[list[int], LayerInfo, l
         raise InputError(f"Both words are {session.key(ids[0])!r} in this network. Choose another.")
     available = net.layer_infos()
     for id in ids:
-        available = layers_with_edges(net, np.array([id]), available)
+        available = layers_with_edges(net.store, np.array([id]), available)
     asked = [layer for layer in session.layers(question) if layer in available]
     return ids, [*asked, *usual_layers(net, available), net.manifest.layer()][0], available

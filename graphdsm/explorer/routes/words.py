@@ -14,6 +14,7 @@ from graphdsm.explorer.session import Answer, Question, Session
 from graphdsm.retrieval.translation import translate
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.lookup import sole_language
+from graphdsm.store.protocol import layers_with_edges
 
 DEEPEST = 40
 """The front end gets so many ranks at once, and its slider chooses among them."""
@@ -25,7 +26,7 @@ def around(session: Session, question: Question) -> Answer:
     """A node's neighbours and the edges among them: in the layers asked for, or else in one that has any."""
     net, centre = session.net, session.find(question)
     ids, asked = np.array([centre]), session.layers(question)
-    available = layers_with_edges(net, ids, net.layer_infos())
+    available = layers_with_edges(net.store, ids)
     layers = [layer for layer in asked if layer in available] or usual_layers(net, available)[:1]
     spokes = [net.store.edges(layer.name, ids, layer.max_rank(DEEPEST)) for layer in layers]
     members = np.unique(np.concatenate([ids, *(edges.target for edges in spokes)]))
@@ -37,10 +38,6 @@ def around(session: Session, question: Question) -> Answer:
         "layers": [layer.name for layer in layers],
         "available": [layer.name for layer in available],
     }
-
-
-def layers_with_edges(net: BaseNetwork, ids: np.ndarray, layers: Sequence[LayerInfo]) -> list[LayerInfo]:
-    return [layer for layer in layers if len(net.store.edges(layer.name, np.unique(ids), 1))]
 
 
 def usual_layers(net: BaseNetwork, layers: Sequence[LayerInfo]) -> list[LayerInfo]:

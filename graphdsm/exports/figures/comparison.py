@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from graphdsm.analysis.comparing.ranking import ranked_changes
-from graphdsm.analysis.comparing.word import Stage, side_name, word_change
+from graphdsm.analysis.comparing.word import Stage, word_change
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.exports.figures.diagram import INK, Drawn, Label, Line, check_count, diagram, fonts_for, printable
 from graphdsm.store.base import BaseNetwork
@@ -21,7 +21,7 @@ _STAGES_A_ROW = 5
 def ranking_figure(net: BaseNetwork, a: LayerInfo, b: LayerInfo, n: int) -> Drawn:
     """A row a word: its change, and beside that its frequency on each side."""
     check_count(n)
-    rows, sides = ranked_changes(net, a, b, seed=0)[:n], [printable(side_name(layer)) for layer in (a, b)]
+    rows, sides = ranked_changes(net, a, b, seed=0)[:n], [printable(layer.title) for layer in (a, b)]
     fonts, places = fonts_for([*sides, *(row.word for row in rows)]), np.arange(len(rows))
     frequencies = np.array([(row.frequency_a, row.frequency_b) for row in rows])
     columns = [3, 2] if frequencies.all() and np.ptp(frequencies, axis=1).any() else [3]

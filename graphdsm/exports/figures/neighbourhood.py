@@ -9,7 +9,6 @@ from itertools import cycle
 import numpy as np
 
 from graphdsm.analysis.adjacency import matrix, names
-from graphdsm.analysis.comparing.word import side_name
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
@@ -18,6 +17,7 @@ from graphdsm.exports.layout import by_distances
 from graphdsm.palette import layer_colours, node_colours
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.graphs import around, edges_among, undirected
+from graphdsm.store.protocol import layers_with_edges
 
 CROSS_LINKS = 2
 """Each neighbour shows so many of its own edges, faintly."""
@@ -30,12 +30,12 @@ def neighbourhood_figure(
     """A line's dashes and colour give its layer, and its width the rank."""
     members = around(net.store, layers, n, centres, radius)
     if radius and len(members) == len(set(centres.tolist())) == 1:
-        having = [x.name for x in net.layer_infos() if len(net.store.edges(x.name, members, 1))]
+        having = [layer.name for layer in layers_with_edges(net.store, members)]
         raise InputError(f"The word has no neighbours there. Give --layer one of: {', '.join(having) or 'none'}.")
     check_count(len(members))
     ids = list(dict.fromkeys([*centres.tolist(), *members.tolist()]))
     place, colours = {id: number for number, id in enumerate(ids)}, layer_colours(net.layers)
-    legend = {side_name(x): Line((0, 0), 1.5, colours[x.name], dashes) for x, dashes in zip(layers, cycle(_DASHES))}
+    legend = {x.title: Line((0, 0), 1.5, colours[x.name], dashes) for x, dashes in zip(layers, cycle(_DASHES))}
 
     lines, drawn = [], []
     for number, layer in enumerate(layers):
@@ -43,7 +43,7 @@ def neighbourhood_figure(
         is_spoke = np.isin(edges.source, centres)
         among = edges[~is_spoke & ~np.isin(edges.target, centres)]
         spokes, cross = undirected(edges[is_spoke], "union"), undirected(_best_of_each(among), "union")
-        style = replace(legend[side_name(layer)], bend=9 * (number - (len(layers) - 1) / 2))
+        style = replace(legend[layer.title], bend=9 * (number - (len(layers) - 1) / 2))
         for a, b in zip(cross.source.tolist(), cross.target.tolist()):
             lines.append(replace(style, ends=(place[a], place[b]), width=0.5, opacity=0.5))
         for a, b, rank in zip(spokes.source.tolist(), spokes.target.tolist(), spokes.rank.tolist()):

@@ -13,10 +13,10 @@ from graphdsm._runtime.compiling import compiled
 from graphdsm._runtime.progress import progress
 from graphdsm._runtime.workers import LOCAL, Workers
 from graphdsm.errors import StorageError
+from graphdsm.features.text.boilerplate import SeenSentences
 from graphdsm.features.text.lookup import looked_up
 from graphdsm.features.text.phrases import BREAK, STOP
 from graphdsm.features.text.reading import tokenised
-from graphdsm.features.text.repeats import Repeats
 from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.loaders import Chunk, Passages, Portion
 
@@ -95,13 +95,13 @@ class Corpus:
         parts: list[Part] = []
         index: dict[str, int] = {}
         counts, capitals = np.zeros((2, 0), np.int64)
-        repeats, sentences = Repeats(), 0
+        seen, sentences = SeenSentences(), 0
         with progress(None, "Reading text", unit=" words", unit_scale=True) as bar:
             for chunk, (words, own_capitals, text, spans) in tokenised(chunks, tokenizer, keep_text, workers):
                 ids = np.array([index.setdefault(word, len(index)) for word in words], np.int32)
                 text = renumbered(text, ids)
                 if not keep_repeats:
-                    text, new = repeats.leave_out(text)
+                    text, new = seen.without_repeats(text)
                     spans = spans[new]
                 counts, capitals = (np.pad(totals, (0, len(index) - len(totals))) for totals in (counts, capitals))
                 capitals[ids] += own_capitals
@@ -110,7 +110,7 @@ class Corpus:
                 parts.append(Part(scratch / str(len(parts)), chunk.passages))
                 for suffix, content in ((".text", chunk.text if keep_text else b""), (".ids", text), (".spans", spans)):
                     parts[-1].spool(suffix, content)
-        return cls(list(index), counts, capitals, sentences, repeats.count, parts)
+        return cls(list(index), counts, capitals, sentences, seen.repeats, parts)
 
     def rewritten(self, words: list[str], rewrite: Callable[[np.ndarray], np.ndarray]) -> Corpus:
         """The same sentences in other words, with no breaks. It takes over this corpus's files."""

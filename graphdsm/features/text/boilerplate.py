@@ -12,14 +12,14 @@ LONG_SENTENCE = 8
 """Shorter sentences, such as "I do not know", recur by themselves."""
 
 
-class Repeats:
+class SeenSentences:
     """Remembers a corpus's long sentences by 64-bit hashes."""
 
     def __init__(self) -> None:
         self._seen = np.zeros(1, np.uint64)
-        self.count = 0
+        self.repeats = 0
 
-    def leave_out(self, text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def without_repeats(self, text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The text without the long sentences that have occurred before, and which of its sentences remain."""
         ends = np.flatnonzero(text == STOP)
         hashes = _hashes(text, len(ends), LONG_SENTENCE)
@@ -29,7 +29,7 @@ class Repeats:
         self._seen = np.insert(self._seen, places[unseen], distinct[unseen])
         kept = hashes == 0
         kept[first[unseen]] = True
-        self.count += int(np.count_nonzero(~kept))
+        self.repeats += int(np.count_nonzero(~kept))
         return text[np.repeat(kept, np.diff(ends, prepend=-1))], kept
 
 
