@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import Location, is_path
 from graphdsm._runtime.workers import connect
 from graphdsm.building.default_layer import FUSED, add_default_layer, stored_trust
 from graphdsm.building.fuse import add_fusion, dependent_layers
@@ -35,7 +35,7 @@ from graphdsm.features.text.tokenizer import Tokenizer
 from graphdsm.neighbors.approximate import Recall, layer_edges
 from graphdsm.store.base import BaseNetwork
 from graphdsm.store.changes import nodes_of
-from graphdsm.store.recording import inputs_of, is_path, record
+from graphdsm.store.recording import inputs_of, record
 from graphdsm.store.word_names import WordNames
 
 

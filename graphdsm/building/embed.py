@@ -31,7 +31,7 @@ def embed(
     seed: int,
     force: bool,
 ) -> None:
-    """Learn word vectors for several languages, and add them to a network (default: a new one) as ``multilingual``."""
+    """Learn word vectors for several languages, and add them to a network as ``multilingual``."""
     if parallel is None and documents is None:
         raise InputError("There is nothing to learn from. Give --parallel, --documents or both.")
     if not force:

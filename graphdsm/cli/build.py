@@ -12,8 +12,8 @@ import graphdsm
 from graphdsm.cli.common import COUNT, json_option, net_argument, options
 from graphdsm.cli.words import show_info
 from graphdsm.loaders import TEXT_FORMATS
-from graphdsm.store.base import added_layers, creating
 from graphdsm.store.folder import scratch
+from graphdsm.store.saving import added_layers, creating
 from graphdsm.store.sentences import check_replaceable
 
 
@@ -156,7 +156,7 @@ def build(location: str, force: bool, as_json: bool, **given: Any) -> None:
                 f"This build discards the layers that were added to {location}: {', '.join(added)}.", stacklevel=1
             )
         net = graphdsm.build(**_as_arguments(location, given))
-        save(net)
+        save(net.store)
     with graphdsm.open(location) as saved:
         show_info(saved, as_json)
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import graphdsm
+from graphdsm._runtime.paths import is_uri
 from graphdsm.cli.common import (
     COUNT,
     cell,
@@ -22,7 +23,6 @@ from graphdsm.cli.common import (
     table_options,
 )
 from graphdsm.core.report import report_lines
-from graphdsm.store.base import is_uri
 
 similarity_options = options(
     click.option(

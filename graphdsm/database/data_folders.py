@@ -56,6 +56,17 @@ def sign(server: Server, data: str, source: str, payload: Payload) -> None:
         write_private(server.data(data) / _RECEIPT, json.dumps(receipt))
 
 
+def served_folder() -> Path | None:
+    """The folder from which the running local server's network was loaded; None if there is none."""
+    source = Path(_served_receipt().get("source", ""))
+    return source if source.is_absolute() else None
+
+
+def served_build() -> str | None:
+    """The id of the build that the running local server was started with."""
+    return _served_receipt().get("build")
+
+
 def copy_users(server: Server, old: str, new: str) -> None:
     """Give a new data folder a stopped one's system database, which holds the users and their passwords."""
     for part in ("databases", "transactions"):
@@ -79,6 +90,12 @@ def tidy(server: Server) -> None:
             path.rename(home)
         else:
             shutil.rmtree(path, ignore_errors=True)
+
+
+def _served_receipt() -> dict[str, Any]:
+    server = Server()
+    run = server.running()
+    return _read(server.data(run.data) / _RECEIPT) if run else {}
 
 
 def _read(path: Path) -> dict[str, Any]:

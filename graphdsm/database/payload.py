@@ -108,7 +108,7 @@ class Payload:
     @classmethod
     def of(cls, net: BaseNetwork, layers: Names = None, n: int | None = None) -> Payload:
         """A network's chosen layers, n neighbours deep, with the features of these and of the layers they fuse."""
-        store = net.store.consistent(lambda: in_memory(net.store))
+        store = in_memory(net.store)
         manifest, visible, edges = store.manifest, {}, {}
         for info in BaseNetwork(store).layer_infos(layers or None):
             depth = info.depth if n is None else min(n, info.depth)

@@ -7,13 +7,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import Location, is_uri
 from graphdsm.database import browser, queries
 from graphdsm.database.connection import Database
 from graphdsm.database.login import Login
 from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import DatabaseError
-from graphdsm.store.base import BaseNetwork, is_uri
+from graphdsm.store.base import BaseNetwork
 from graphdsm.store.bundles import open_folder
 
 

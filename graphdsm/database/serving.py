@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import Location, is_uri
 from graphdsm.database import browser, data_folders, local
 from graphdsm.database.connection import Database
 from graphdsm.database.loading import Permission
@@ -16,7 +16,7 @@ from graphdsm.database.reading import open_network
 from graphdsm.database.server.process import Run, Server
 from graphdsm.database.store import DatabaseStore
 from graphdsm.errors import DatabaseError
-from graphdsm.store.base import BaseNetwork, Names, is_uri
+from graphdsm.store.base import BaseNetwork, Names
 from graphdsm.store.bundles import BundleStore
 
 

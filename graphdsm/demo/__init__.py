@@ -12,7 +12,7 @@ from graphdsm.demo.toys import toy, toy_documents
 from graphdsm.errors import StorageError
 from graphdsm.network import Network
 from graphdsm.store import folder as folders
-from graphdsm.store.base import creating
+from graphdsm.store.saving import creating
 
 __all__ = ["Files", "files", "folder", "is_built", "network", "toy", "toy_documents"]
 
@@ -89,7 +89,7 @@ def folder(force: bool = False) -> Path:
     if force or not is_built():
         inputs = files(force)
         with creating(_network_folder(), force) as save:
-            save(_build(inputs))
+            save(_build(inputs).store)
     return _network_folder()
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import Location, is_uri
 from graphdsm.network.analysis import AnalysisMethods
 from graphdsm.network.building import BuildingMethods
 from graphdsm.network.comparing import ComparingMethods
@@ -17,7 +17,7 @@ from graphdsm.network.graphs import GraphMethods
 from graphdsm.network.modalities import ModalityMethods
 from graphdsm.network.retrieval import RetrievalMethods
 from graphdsm.network.words import WordMethods
-from graphdsm.store.base import editing_folder, is_uri, reads
+from graphdsm.store.base import editing_folder, reads
 from graphdsm.store.bundles import open_folder
 
 

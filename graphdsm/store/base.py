@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
@@ -19,12 +17,12 @@ from graphdsm.core.manifest import LayerInfo, Manifest
 from graphdsm.core.nodes import Node, Nodes
 from graphdsm.core.recipe import Recipe
 from graphdsm.core.spelling import Spelling
-from graphdsm.errors import InputError, StorageError
+from graphdsm.errors import InputError
 from graphdsm.store import changes, folder
 from graphdsm.store.bundles import BundleStore, open_folder
 from graphdsm.store.lookup import find_words, node_keys
 from graphdsm.store.protocol import Store, read_space
-from graphdsm.store.sentences import saved_beside
+from graphdsm.store.saving import check_is_folder, creating
 
 if TYPE_CHECKING:
     from graphdsm.spaces import Space
@@ -307,66 +305,21 @@ class BaseNetwork:
             >>> len(graphdsm.open("toy.dsm").nodes)
             8
         """
-        with folder.writing(_folder(path), force=force) as save:
-            self._save(path, save)
-
-    def _save(self, path: Location, save: folder.Save) -> None:
-        store = self._own()
-        recipe = store.manifest.recipe.moved(Path(path).expanduser().resolve().parent)
-        with saved_beside(path, store.sentences, store.manifest.sentences, _header(path).get("sentences", "")):
-            save(replace(store.manifest, recipe=recipe).to_json(), store.bundles)
+        with creating(path, force) as save:
+            save(self.store)
 
     def _own(self) -> BundleStore:
-        return self.store.consistent(lambda: changes.in_memory(self.store))
-
-
-def is_uri(location: Location) -> bool:
-    return isinstance(location, str) and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", location) is not None
+        return changes.in_memory(self.store)
 
 
 @contextmanager
 def editing_folder(net: N, path: Location, create: bool = False) -> Iterator[N]:
     """Lock a folder, read it into an empty network, and save that when the block ends well."""
     if not create:
-        open_folder(_folder(path))
-    with folder.writing(_folder(path), force=True) as save:
+        check_is_folder(path)
+        open_folder(path)
+    with creating(path, force=True) as save:
         if (Path(path).expanduser() / folder.MANIFEST).exists():
             net.store = open_folder(path)
         yield net
-        net._save(path, save)
-
-
-@contextmanager
-def creating(path: Location, force: bool = False) -> Iterator[Callable[[BaseNetwork], None]]:
-    """Claim a folder before long work, and yield the function that saves a network there."""
-    with folder.writing(_folder(path), force=force) as save:
-        yield lambda net: net._save(path, save)
-
-
-def _header(path: Location) -> dict[str, Any]:
-    """The manifest of the network in a folder; empty if there is none that can be read."""
-    try:
-        return folder.read_folder(path)[0]
-    except StorageError:
-        return {}
-
-
-def added_layers(path: Location) -> list[str]:
-    """The layers that the network in a folder has gained since it was built."""
-    if not (header := _header(path)):
-        return []
-    manifest = Manifest.from_json(header)
-    # Format version 1 does not record its build's layers, but they end with the default one.
-    layers, steps = list(manifest.layers), manifest.recipe.steps
-    built = (
-        steps[0].used.get("layers", ()) if steps else layers[: layers.index("fused") + 1 if "fused" in layers else 1]
-    )
-    return [layer for layer in layers if layer not in built and layer != "fused"]
-
-
-def _folder(path: Location) -> Location:
-    if is_uri(path):
-        raise InputError(
-            "This changes a network's folder, not a database. Give the folder, then run `graphdsm db load`."
-        )
-    return path
+        save(net.store)

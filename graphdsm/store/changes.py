@@ -26,6 +26,10 @@ def in_memory(store: Store) -> BundleStore:
     """The store itself if it holds bundles; else a copy of all that it holds."""
     if isinstance(store, BundleStore):
         return store
+    return store.consistent(lambda: _copied(store))
+
+
+def _copied(store: Store) -> BundleStore:
     manifest, bundles, layers = store.manifest, {"nodes": store.nodes.to_bundle()}, {}
     infos = list(manifest.layers.values())
     for info in infos:

@@ -8,19 +8,15 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import Any
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import is_path
 from graphdsm.core.recipe import Input, Recipe, Step
 from graphdsm.loaders import corpus_files
 from graphdsm.store.base import BaseNetwork
 
 ON_BY_DEFAULT = ("sentences",)
 """The switches for which False is a choice to record."""
-
-
-def is_path(given: Any) -> TypeGuard[Location]:
-    return isinstance(given, str | os.PathLike)
 
 
 def checksum(path: Path, option: str) -> str | None:

@@ -14,7 +14,7 @@ import pytest
 import graphdsm
 from graphdsm.core.bundle import digest
 from graphdsm.store import folder as folders
-from graphdsm.store.base import creating
+from graphdsm.store.saving import creating
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has no neighbours")
 

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import graphdsm
 from graphdsm._runtime import devices
-from graphdsm.building.sources.depicted import fitting_words
+from graphdsm.building.sources.automatic_tags import fitting_words
 from graphdsm.cli import main
 from graphdsm.errors import InputError
 from graphdsm.features.text import tower

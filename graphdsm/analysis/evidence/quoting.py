@@ -43,7 +43,7 @@ def sentence_file(net: BaseNetwork) -> SentenceFile | None:
         return None
     if isinstance(net.store, BundleStore):
         return net.store.sentences
-    from graphdsm.database.served_folder import served_folder
+    from graphdsm.database.data_folders import served_folder
 
     folder = served_folder()
     return _beside(folder) if folder and _beside(folder).digest() == net.manifest.sentences else None

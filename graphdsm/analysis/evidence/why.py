@@ -7,13 +7,13 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
+from graphdsm.analysis.evidence.associations import Strengths, strengths
 from graphdsm.analysis.evidence.contexts import Collocate, collocates, has_counts, shared_sentences
 from graphdsm.analysis.evidence.files import TaggedFile, tagged_files
 from graphdsm.analysis.evidence.layers import LayerScore, layer_scores, source_layers
 from graphdsm.analysis.evidence.quoting import Quoter, Sentence, quoting
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError, StorageError
-from graphdsm.store.associations import Strengths, strengths
 from graphdsm.store.base import BaseNetwork, reads
 from graphdsm.store.lookup import require_words
 

@@ -2,8 +2,8 @@
 
 from graphdsm.building.sources.associations import AssociationSource
 from graphdsm.building.sources.base import Build, Layer, Source
-from graphdsm.building.sources.depicted import DepictedSource
 from graphdsm.building.sources.encoder import EncoderSource
+from graphdsm.building.sources.pictures import PictureSource
 from graphdsm.building.sources.properties import PropertySource
 from graphdsm.building.sources.slices import SliceSource
 from graphdsm.building.sources.sounds import SoundSource
@@ -12,7 +12,7 @@ from graphdsm.building.sources.vectors import VectorSource
 
 SOURCES: list[type[Source]] = [
     TextSource,
-    DepictedSource,
+    PictureSource,
     SoundSource,
     VectorSource,
     AssociationSource,

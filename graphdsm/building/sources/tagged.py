@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from graphdsm._runtime.paths import Location
+from graphdsm._runtime.paths import Location, is_path
 from graphdsm.building.request import Request
 from graphdsm.building.sources.base import Source, skipped, word_ids
 from graphdsm.core.recipe import flag
@@ -18,7 +18,6 @@ from graphdsm.core.rows import is_frame, rows_of
 from graphdsm.errors import InputError
 from graphdsm.loaders import Pictures, Sounds, read_tags
 from graphdsm.store.base import BaseNetwork
-from graphdsm.store.recording import is_path
 
 LOOK_BYTES = 512
 
@@ -42,20 +41,23 @@ class TaggedSource(Source):
         self.files = _Collections()
         self.missing: dict[str, str] = {}
         tagged: dict[str, set[str]] = {}
+        self.untagged: set[str] = set()
         for request in requests:
-            for name, forms in self._tagged(request):
+            location, tags = (getattr(request, option) for option in self.options)
+            place = self._open(location)
+            if tags is None:
+                self.untagged.update(self.files.names_in(place))
+                continue
+            for name, forms in self._tagged(place, self._tag_table(tags, request.encoding)):
                 tagged.setdefault(name, set()).update(forms)
         counts = Counter(form for forms in tagged.values() for form in sorted(forms))
         self.words = sorted(set(names.meet(counts)))
-        self.vocabularies = [set(self.words)]
+        self.vocabularies = [set(self.words)] if self.words or not self.untagged else []
         self.tagged = {name: {names[form] for form in forms} for name, forms in tagged.items()}
 
-    def _tagged(self, request: Request) -> list[tuple[str, list[str]]]:
-        """Each of one call's tagged files, with the forms in its tags."""
+    def _tagged(self, place: Path, table: Mapping[str, str | Sequence[str]]) -> list[tuple[str, list[str]]]:
+        """Each of one collection's tagged files, with the forms in its tags."""
         build, noun = self.build, self.collection.noun
-        location, tags = (getattr(request, option) for option in self.options)
-        place = self._open(location)
-        table = self._tag_table(tags, request.encoding)
         texts = ["\n".join([text] if isinstance(text, str) else text) for text in table.values()]
         phrases = sorted(x for x in (*build.names.words, *build.names.word_of) if " " in x)
         found = []
@@ -94,11 +96,11 @@ class TaggedSource(Source):
         return table
 
     def in_network(self, net: BaseNetwork) -> tuple[list[str], list[str]]:
-        """The tags that became nodes, and the names of the files that have any of them."""
+        """The tags that became nodes, and the names of the files that have any of them or are yet to be tagged."""
         words = [word for word, id in zip(self.words, word_ids(net, self.words)) if id >= 0]
         kept = set(words)
-        if names := sorted(name for name, tags in self.tagged.items() if not kept.isdisjoint(tags)):
-            return words, names
+        if names := self.untagged | {name for name, tags in self.tagged.items() if not kept.isdisjoint(tags)}:
+            return words, sorted(names)
         raise InputError(
             f"No word of the network tags a {self.collection.noun}. Check the tags, the lexicon and the stop words."
         )
@@ -133,6 +135,9 @@ class _Collections:
             while name in self._members:
                 name = f"{len(self.opened)}/{name}"
             self._names[place, member], self._members[name] = name, (files, member)
+
+    def names_in(self, place: Path) -> list[str]:
+        return [self._names[place, member] for member in self.opened[place].names]
 
     def find(self, place: Path, tagged: str) -> str | None:
         member = self.opened[place].find(tagged)

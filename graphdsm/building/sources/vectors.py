@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.paths import is_path
 from graphdsm.building.request import Request, Vectors
 from graphdsm.building.sources.base import Layer, Source, skipped, word_ids
 from graphdsm.core.rows import is_frame
@@ -15,7 +16,6 @@ from graphdsm.loaders import read_vectors, vector_words
 from graphdsm.spaces import Cosine
 from graphdsm.spaces.cosine import usable
 from graphdsm.store.base import BaseNetwork
-from graphdsm.store.recording import is_path
 
 
 class VectorSource(Source):

@@ -87,7 +87,7 @@ def _statement(session: Session, text: str, ids: Sequence[int], layers: Sequence
 def _browser(session: Session) -> tuple[Any, str | None]:
     """The function that makes links, if the local server holds this network; or else what to do."""
     from graphdsm.database.browser import link
-    from graphdsm.database.served_folder import served_build
+    from graphdsm.database.data_folders import served_build
     from graphdsm.database.server.process import Server
     from graphdsm.database.store import DatabaseStore
 
