@@ -73,7 +73,7 @@ class Resamples:
         for parts in self._spaces(source, counted):
             if isinstance(space, Fused):
                 fusing = [parts.get(name, part) for name, part in zip(self.layer.parts, space.parts)]
-                drawn: Space = space.restore(space.ids, space.tables, space.settings, fusing)
+                drawn: Space = space.with_parts(fusing)
             else:
                 drawn = parts[self.layer.name]
             kept += np.isin(listed, top_n(drawn, len(listed), np.array([source]), ids).target)

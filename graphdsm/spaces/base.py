@@ -35,7 +35,7 @@ class Space(ABC):
     kind: ClassVar[str]
     tolerance: float = 0.0
     """How far ``rows`` may lie from ``scores``, which is the definition."""
-    lowest: ClassVar[float] = -np.inf
+    lowest: float = -np.inf
     """No score is lower."""
 
     ids: np.ndarray
@@ -84,13 +84,14 @@ class Space(ABC):
 
     def roughly(self) -> Space:
         """The same scores, with rows that are quicker for many sources but have a wider ``tolerance``."""
-        return self._with_parts([part.roughly() for part in self.parts])
+        return self.with_parts([part.roughly() for part in self.parts])
 
     def for_sources(self, sources: np.ndarray) -> Space:
         """The same scores for these sources, without the counts that only others need."""
-        return self._with_parts([part.for_sources(sources) for part in self.parts])
+        return self.with_parts([part.for_sources(sources) for part in self.parts])
 
-    def _with_parts(self, parts: Sequence[Space]) -> Space:
+    def with_parts(self, parts: Sequence[Space]) -> Space:
+        """The same combination of other spaces over the same nodes."""
         return self.restore(self.ids, self.tables, self.settings, parts) if parts else self
 
     def moments(self, workers: Workers = LOCAL, floor: float = -np.inf, among: np.ndarray | None = None) -> np.ndarray:

@@ -96,6 +96,8 @@ class Fused(Space):
 
     @cached_property
     def tolerance(self) -> float:  # type: ignore[override]
+        if not any(part.tolerance for part in self.parts):
+            return 0.0
         scale = np.asarray(self.tables["scale"]).max(axis=0, initial=0)
         errors = scale * [part.tolerance + 2e-7 for part in self.parts]
         if self.settings["how"] == "stouffer":

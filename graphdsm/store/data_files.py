@@ -82,8 +82,7 @@ class DataFile:
         def read(start: int, stop: int) -> Any:
             return stored[start:stop].data
 
-        blocks = packing.PackedFile(read)
-        return blocks.read(read, 0, blocks.size)
+        return packing.PackedFile(read).read_whole(read)
 
     def _checked_bytes(self) -> np.ndarray:
         try:

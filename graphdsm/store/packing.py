@@ -21,6 +21,7 @@ WORTHWHILE = 0.6
 BLOCK = 1 << 14
 _AT_ONCE = 64
 """So many blocks stay in the processor's cache."""
+_BLOCKS_A_TASK = 8 * _AT_ONCE
 
 Read = Callable[[int, int], Any]
 """Gives a file's bytes from a start to a stop."""
@@ -62,13 +63,32 @@ class PackedFile:
 
     def read(self, read: Read, start: int, stop: int) -> np.ndarray:
         first, last = start // BLOCK, min(-(-stop // BLOCK), len(self._edges) - 1)
-        numbers = np.empty((max(last - first, 0), BLOCK // 4, 4), np.uint8)
+        numbers = np.empty((max(last - first, 0), BLOCK // 4), "<u4")
+        self._unpack(read, first, numbers)
+        return numbers.view(np.uint8).reshape(-1)[start - first * BLOCK : stop - first * BLOCK]
+
+    def read_whole(self, read: Read) -> np.ndarray:
+        """On all cores, so ``read`` must be safe for threads."""
+        from graphdsm._runtime.workers import LOCAL
+
+        numbers = np.empty((len(self._edges) - 1, BLOCK // 4), "<u4")
+
+        def unpack(first: int) -> None:
+            self._unpack(read, first, numbers[first : first + _BLOCKS_A_TASK])
+
+        list(LOCAL.map(unpack, range(0, len(numbers), _BLOCKS_A_TASK)))
+        return numbers.view(np.uint8).reshape(-1)[: self.size]
+
+    def _unpack(self, read: Read, first: int, numbers: np.ndarray) -> None:
+        """Fill ``numbers`` with the blocks from ``first`` on."""
         for done in range(0, len(numbers), _AT_ONCE):
             part = numbers[done : done + _AT_ONCE]
             frames = read(self._edges[first + done], self._edges[first + done + len(part)])
-            for byte, plane in enumerate(_planes(frames, len(part))):
-                part[:, :, byte] = plane
-        return numbers.reshape(-1)[start - first * BLOCK : stop - first * BLOCK]
+            *lower_bytes, highest_byte = _planes(frames, len(part))
+            part[:] = highest_byte
+            for plane in reversed(lower_bytes):
+                part <<= 8
+                part |= plane
 
 
 def _planes(frames: bytes, blocks: int) -> Any:

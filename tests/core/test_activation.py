@@ -6,6 +6,7 @@ import graphdsm
 from graphdsm.neighbors.screening import worth_screening
 from graphdsm.neighbors.search import top_n
 from graphdsm.spaces import Cosine, Fused, SparseCosine
+from graphdsm.spaces.tabulated import Tabulated
 from tests.core import naive
 
 
@@ -40,6 +41,27 @@ def test_sparse_neighbours_follow_the_rule(binary):
     space = SparseCosine(np.arange(600), csr_array(matrix))
     assert np.allclose(every_score(space), naive.cosine(matrix), atol=1e-6)
     assert_ranked(space, 7)
+
+
+@pytest.mark.parametrize("how", ["add", "weighted", "multiply", "stouffer"])
+def test_a_fusion_of_sparse_spaces_is_ranked_from_its_rows_alone(how):
+    random = np.random.default_rng(2)
+    parts = [SparseCosine(np.arange(k, 200), csr_array(random.random((200 - k, 90)) < 0.04)) for k in (0, 20)]
+    space = Fused(parts, how)
+    assert space.tolerance == 0
+    assert_ranked(space, 30)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_table_gives_its_spaces_scores_and_rows(seed):
+    random = np.random.default_rng(seed)
+    space = SparseCosine(np.arange(300) * 2, csr_array(random.random((300, 50)) < 0.1))
+    sources = np.sort(random.choice(600, 40, replace=False))
+    targets = np.union1d(sources, random.choice(600, 200))
+    table, lists = Tabulated(space, sources, targets), random.choice([-1, *targets], (40, 25))
+    np.testing.assert_array_equal(table.scores(sources, lists), space.scores(sources, lists))
+    known, some = np.intersect1d(sources, space.ids), table.ids[::3]
+    np.testing.assert_array_equal(table.rows(some)(known), space.rows(some)(known))
 
 
 def test_sources_and_targets_may_differ():
