@@ -29,7 +29,7 @@ _MOST_DIMENSIONS = 1024
 def stats(net: BaseNetwork, layers: Names, n: int, *, samples: int, seed: int) -> dict[str, Any]:
     """The structure of each layer's neighbourhoods of size n, under ``layers``, and each pair's ``overlap``."""
     chosen, kinds = net.layer_infos(layers or None), np.array(net.nodes.kinds)
-    existing = Counter(net.nodes.groups[id] for id in net.store.properties())
+    existing = Counter(net.nodes.groups[id] for id in net.store.existing().tolist())
     noise = cache(partial(noise_topology, samples=samples, seed=seed))
     matrices, found = {}, {}
     for layer, matrix in zip(progress(chosen, "Layers"), _read_ahead(net, chosen, n)):

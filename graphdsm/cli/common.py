@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
+from importlib import import_module
 from typing import Any
 
 import click
+
+from graphdsm._runtime.paths import is_uri
 
 
 class _Whole(click.IntRange):
@@ -20,7 +24,24 @@ _CSV_ROWS = "graphdsm.csv_rows"
 COUNT = _Whole(min=1)
 NATURAL = _Whole(min=0)
 
-net_argument = click.argument("location", metavar="NET")
+
+def import_database() -> None:
+    """Neo4j's driver imports pandas wherever that is installed, which takes longer than most commands. None uses it."""
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]  # Python's mark for a module that is not there.
+        try:
+            import_module("graphdsm.database")
+        finally:
+            del sys.modules["pandas"]
+
+
+def _location(context: click.Context, argument: click.Parameter, location: str) -> str:
+    if is_uri(location):
+        import_database()
+    return location
+
+
+net_argument = click.argument("location", metavar="NET", callback=_location)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 lang_option = click.option("--lang", metavar="LANG", help="The words' language.  [default: the network's own]")
 seed_option = click.option("--seed", type=NATURAL, default=0, help="Fixes all that is random.")

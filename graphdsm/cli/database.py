@@ -12,6 +12,7 @@ import click
 from graphdsm.cli.common import (
     COUNT,
     cell,
+    import_database,
     json_option,
     net_argument,
     note,
@@ -45,6 +46,7 @@ def db() -> None:
 
     Credentials come from NEO4J_URI, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE, else from the local server.
     """
+    import_database()
 
 
 @db.command()
@@ -200,6 +202,7 @@ def cypher(query: str | None, assignments: tuple[str, ...], printing: bool, uri:
         else:
             show([{"query": q.name, "title": q.title, "parameters": list(q.examples)} for q in queries], as_json)
         return
+    import_database()
     from graphdsm import database
     from graphdsm.database.queries import find_query
 

@@ -29,11 +29,12 @@ NAMES_A_READ = 2000
 READERS = 3
 
 # One record of columns is far quicker to make and to receive than many. An edge with no rank comes with rank 0.
-# SKIP 0 makes Neo4j start from the names, whatever its statistics say.
+# Each SKIP 0 fixes an order of work: Neo4j starts from the names, and looks at no target of an edge that ranks too low.
 _EDGES = """
 UNWIND $names AS name MATCH (w:GraphDSM {{name: name}}) WHERE w._load = $load AND w._id IS NOT NULL
 WITH w, w._id AS source SKIP 0
-MATCH (w)-[r:`{type}`]->(v:GraphDSM) WHERE coalesce(r.rank, 0) <= $deepest AND r.weight > 0 AND v._id IS NOT NULL
+MATCH (w)-[r:`{type}`]->(v) WHERE coalesce(r.rank, 0) <= $deepest
+WITH source, r, v SKIP 0 WHERE v:GraphDSM AND r.weight > 0 AND v._id IS NOT NULL
 RETURN collect(source), collect(v._id), collect(r.weight), collect(coalesce(r.rank, 0))
 """
 
@@ -122,6 +123,11 @@ class DatabaseStore:
     @property
     def nodes(self) -> Nodes:
         return self._load.nodes
+
+    def existing(self) -> np.ndarray:
+        query = "MATCH (n:GraphDSM {_load: $load}) RETURN collect(n._id)"
+        with self._checked() as load:
+            return np.unique(load.ids[np.array(self.db.read(query, load=load.id)[0][0], int)])
 
     def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
         query = "MATCH (n:GraphDSM) WHERE n.name IN $names AND n._load = $load RETURN collect(properties(n))"

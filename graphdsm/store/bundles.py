@@ -40,6 +40,9 @@ class BundleStore:
     def nodes(self) -> Nodes:
         return Nodes.from_bundle(self.bundles["nodes"])
 
+    def existing(self) -> np.ndarray:
+        return np.arange(len(self.nodes))
+
     def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
         return {id: self.nodes.properties(id) for id in (range(len(self.nodes)) if ids is None else ids.tolist())}
 

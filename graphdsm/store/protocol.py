@@ -28,6 +28,9 @@ class Store(Protocol):
     @property
     def nodes(self) -> Nodes: ...
 
+    def existing(self) -> np.ndarray:
+        """The ids of the nodes that users have not deleted."""
+
     def properties(self, ids: np.ndarray | None = None) -> dict[int, dict[str, Any]]:
         """The properties of those of the nodes that still exist, users' own included."""
 

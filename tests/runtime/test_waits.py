@@ -32,16 +32,24 @@ def test_python_and_machine_code_agree_to_the_bit(monkeypatch):
     assert results[0] == results[1]
 
 
-@pytest.mark.parametrize(
-    ("line", "heavy"),
-    [("similarity", {"numba", "scipy"}), ("similarity --metric correlation", {"numba", "scipy"}), ("why", {"numba"})],
-)
-def test_a_question_about_two_words_imports_nothing_heavy(tmp_path, line, heavy):
+@pytest.mark.parametrize("line", ["similarity", "similarity --metric correlation", "why"])
+def test_a_question_about_two_words_imports_nothing_heavy(tmp_path, line):
     graphdsm.build(text()).save(tmp_path / "net")
     script = "import sys; from graphdsm.cli import main; main(sys.argv[1:], standalone_mode=False); print(*sys.modules)"
     words = [sys.executable, "-c", script, *line.split(), tmp_path / "net", "otter", "heron"]
     done = subprocess.run(words, capture_output=True, text=True, check=True)
-    assert not (heavy | {"polars", "simplemma"}) & set(done.stdout.split())
+    assert not {"numba", "scipy", "polars", "simplemma"} & set(done.stdout.split())
+
+
+def test_a_command_on_a_database_leaves_pandas_alone_and_importable():
+    script = """
+import sys
+from graphdsm.cli import main
+main(["db", "status"], standalone_mode=False)
+assert "neo4j" in sys.modules and "pandas" not in sys.modules
+import pandas
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_much_compiling_is_announced_once(monkeypatch, tmp_path, capsys):
