@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import threading
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,16 +13,23 @@ from graphdsm._runtime.progress import progress
 from graphdsm.database.connection import Database
 from graphdsm.database.payload import Payload
 from graphdsm.database.schema import node_properties
+from graphdsm.database.tiles import Tile, Tiling
 
 NODES_A_WRITE = 5000
 EDGES_A_WRITE = 25_000
-WRITERS = 3
+NODES_A_DELETION = 500
 
 _CREATE_EDGES = """
 CALL () {{ UNWIND $nodes AS key MATCH (n) WHERE elementId(n) = key RETURN collect(n) AS nodes }}
 UNWIND range(0, size($ranks) - 1) AS i
 WITH nodes[$sources[i]] AS a, nodes[$targets[i]] AS b, i
 CREATE (a)-[r:`{type}` {{modality: $modality, weight: $weights[i], rank: $ranks[i]}}]->(b)
+"""
+_STALE = "n._load IS NOT NULL AND NOT n._load IN $kept"
+_EACH_STALE = f"UNWIND $keys AS key MATCH (n) WHERE elementId(n) = key AND n:GraphDSM|GraphDSMData AND {_STALE} "
+_DELETE_TILE = """
+MATCH (n)-[r:`{type}`]-(v) WHERE toIntegerOrNull(v._id) % $blocks = $block
+WITH r LIMIT $most DELETE r RETURN count(*)
 """
 
 
@@ -56,77 +61,57 @@ def write_graph(db: Database, load: str, payload: Payload) -> None:
 
 
 def _write_layer(db: Database, payload: Payload, layer: str, keys: np.ndarray) -> Iterator[int]:
-    """Write edges in tiles, each of which joins two blocks of nodes.
-
-    Neo4j's cost lies in finding and locking an edge's ends. A tile has few nodes for its edges, and tiles that have
-    no block in common are written side by side, and seldom wait for each other.
-    """
     edges, attributes = payload.edges[layer], payload.attributes.get(layer)
     query = _CREATE_EDGES.format(type=layer.upper()) + ("SET r += $attributes[i]" if attributes else "")
-    blocks = int(np.sqrt(2 * len(edges) / (0.8 * EDGES_A_WRITE))) + 1
-    ends = np.stack([edges.source % blocks, edges.target % blocks])
-    low, high = ends.min(axis=0), ends.max(axis=0)
-    tiles = (low + high) % blocks * blocks + low  # Tiles with the same sum of blocks are disjoint.
-    order = np.argsort(tiles, kind="stable")
-    locks = [threading.Lock() for _ in range(blocks)]
+    tiling = Tiling(len(edges), EDGES_A_WRITE)
+    places_of = tiling.places(edges)
 
-    def write(places: np.ndarray) -> int:
-        part = edges[places]
-        nodes, local = np.unique([part.source, part.target], return_inverse=True)
-        sources, targets = local.reshape(2, -1).tolist()
-        with ExitStack() as held, _noting(failed):
-            for block in sorted({low[places[0]], high[places[0]]}):
-                held.enter_context(locks[block])
-            if not failed.is_set():
-                db.write_once(
-                    query,
-                    nodes=keys[nodes].tolist(),
-                    sources=sources,
-                    targets=targets,
-                    weights=part.weight.tolist(),
-                    ranks=part.rank.tolist(),
-                    modality=payload.manifest.layers[layer].modality,
-                    attributes=attributes and [attributes[i] for i in places.tolist()],
-                )
-        return len(part)
+    def write(tile: Tile) -> Iterator[int]:
+        for places in batches(places_of[tile], EDGES_A_WRITE):
+            part = edges[places]
+            nodes, local = np.unique([part.source, part.target], return_inverse=True)
+            sources, targets = local.reshape(2, -1).tolist()
+            db.write_once(
+                query,
+                nodes=keys[nodes].tolist(),
+                sources=sources,
+                targets=targets,
+                weights=part.weight.tolist(),
+                ranks=part.rank.tolist(),
+                modality=payload.manifest.layers[layer].modality,
+                attributes=attributes and [attributes[i] for i in places.tolist()],
+            )
+            yield len(part)
 
-    pieces = [
-        piece
-        for tile in np.split(order, np.flatnonzero(np.diff(tiles[order])) + 1)
-        if len(tile)
-        for piece in np.array_split(tile, -(-len(tile) // EDGES_A_WRITE))
-    ]
-    failed = threading.Event()
-    with ThreadPoolExecutor(WRITERS) as pool:
-        try:
-            yield from pool.map(write, pieces)
-        finally:
-            failed.set()
-
-
-@contextmanager
-def _noting(failed: threading.Event) -> Iterator[None]:
-    """Tell the other writers of a failure at once, so that none of them starts another statement."""
-    try:
-        yield
-    except BaseException:
-        failed.set()
-        raise
+    return tiling.run(write, tiling.tiles)
 
 
 def delete_loads(db: Database, keeping: Collection[str]) -> None:
     """Delete what belongs to any load but these, in transactions of bounded size."""
-    stale = "n._load IS NOT NULL AND NOT n._load IN $kept"
-    keys, degrees = db.write(
-        f"MATCH (n:GraphDSM) WHERE {stale} RETURN collect(elementId(n)), collect(COUNT {{ (n)-->() }})",
-        kept=list(keeping),
-    )[0]
-    each = f"UNWIND $keys AS key MATCH (n) WHERE elementId(n) = key AND n:GraphDSM|GraphDSMData AND {stale} "
-    batch = np.cumsum(degrees) // EDGES_A_WRITE
-    for part in progress(
-        np.split(np.array(keys), np.flatnonzero(np.diff(batch)) + 1) if keys else [], "Deleting edges"
-    ):
-        db.write(each + "MATCH (n)-[r]->() DELETE r", keys=part.tolist(), kept=list(keeping))
-    keys += db.write(f"MATCH (n:GraphDSMData) WHERE {stale} RETURN collect(elementId(n))", kept=list(keeping))[0][0]
-    for some in progress(batches(keys, 500), "Deleting nodes"):
-        db.write(each + "DETACH DELETE n", keys=some, kept=list(keeping))
+    kept, stale = list(keeping), f"MATCH (n:GraphDSM) WHERE {_STALE} "
+    nodes = db.write(stale + "RETURN collect([elementId(n), coalesce(toIntegerOrNull(n._id), 0)])", kept=kept)[0][0]
+    layers = "MATCH (n)-[r]->() WITH type(r) AS type, count(*) AS edges WHERE type =~ '[A-Z0-9_]+' RETURN type, edges"
+    sizes = dict(map(tuple, db.write(stale + layers, kept=kept))) if nodes else {}
+    with progress(None, "Deleting edges", sum(sizes.values()), unit_scale=True) as bar:
+        for type, edges in sizes.items():
+            for deleted in _delete_layer(db, type, Tiling(edges, EDGES_A_WRITE), nodes, kept):
+                bar.update(deleted)
+    pages = db.write(f"MATCH (n:GraphDSMData) WHERE {_STALE} RETURN collect(elementId(n))", kept=kept)[0][0]
+    for some in progress(batches([key for key, _ in nodes] + pages, NODES_A_DELETION), "Deleting nodes"):
+        db.write(_EACH_STALE + "DETACH DELETE n", keys=some, kept=kept)
+
+
+def _delete_layer(db: Database, type: str, tiling: Tiling, nodes: list[Any], kept: list[str]) -> Iterator[int]:
+    """In the tiles in which it was written, the last first. ``nodes`` has each one's element id and ``_id``."""
+    query, members = _EACH_STALE + _DELETE_TILE.format(type=type), defaultdict(list)
+    for key, id in nodes:
+        members[id % tiling.blocks].append(key)
+
+    def delete(tile: Tile) -> Iterator[int]:
+        parameters = {"keys": members[tile[0]], "block": tile[1], "blocks": tiling.blocks, "kept": kept}
+        deleted = EDGES_A_WRITE
+        while deleted == EDGES_A_WRITE:
+            deleted = db.write(query, most=EDGES_A_WRITE, **parameters)[0][0]
+            yield deleted
+
+    return tiling.run(delete, reversed(tiling.tiles))

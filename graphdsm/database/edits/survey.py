@@ -53,7 +53,7 @@ def survey(db: Database, baseline: Baseline) -> Edits:
     suspect = np.zeros(len(alive), bool)
     for layer, loaded in baseline.payload.edges.items():
         expected = loaded[alive[loaded.source] & alive[loaded.target]]
-        intact = _intact(expected, _plain_edges(db, edits, layer))
+        intact = _intact(expected, _plain_edges(db, edits, layer, np.unique(expected.source)))
         suspect[expected.source[~intact]] = True
         for side, ends in enumerate((expected.source, expected.target)):
             unexplained[side] -= np.bincount(ends[intact], minlength=len(alive))
@@ -92,11 +92,12 @@ def _survey_nodes(db: Database, edits: Edits) -> np.ndarray:
     return degrees
 
 
-def _plain_edges(db: Database, edits: Edits, layer: str) -> Edges:
-    """A layer's edges that have our three properties and no other, in no order."""
+def _plain_edges(db: Database, edits: Edits, layer: str, sources: np.ndarray) -> Edges:
+    """The sources' edges in a layer that have our three properties and no other, in no order."""
     baseline = edits.baseline
     query, modality = _PLAIN_EDGES.format(type=layer.upper()), baseline.payload.manifest.layers[layer].modality
-    found = _read(db, baseline.load, query, list(edits.elements.values()), layer, modality=modality)
+    elements = [edits.elements[baseline.nodes[id]] for id in sources.tolist()]
+    found = _read(db, baseline.load, query, elements, layer, modality=modality)
     parts = [list(map(np.array, columns, _COLUMN_TYPES)) for columns in chain([[()] * 4], found)]
     return Edges(*map(np.concatenate, zip(*parts)))
 
