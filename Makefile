@@ -9,7 +9,7 @@ demo: .venv/installed-demo
 
 test: .venv/installed-test
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # The core tests on the oldest version of each dependency that pyproject.toml allows.
 LOWEST := .venv/lowest

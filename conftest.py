@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["tests.server", "tests.examples"]
+pytest_plugins = ["tests.server", "tests.examples", "tests.parallel"]
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -19,15 +19,21 @@ FIXTURES = {
 """An example gets the fixture of the first pattern that it matches."""
 
 
+def fixture_of(item):
+    """The one of ``FIXTURES`` that an example needs, if any."""
+    examples = item.dtest.examples if isinstance(item, pytest.DoctestItem) else []
+    source = "".join(example.source for example in examples)
+    return next((fixture for pattern, fixture in FIXTURES.items() if re.search(pattern, source)), None)
+
+
 @pytest.fixture(autouse=True)
 def example_surroundings(request):
     if not isinstance(request.node, pytest.DoctestItem):
         return
     request.getfixturevalue("doctest_namespace").update(graphdsm=graphdsm, np=np)
     request.getfixturevalue("monkeypatch").chdir(request.getfixturevalue("tmp_path"))
-    source = "".join(example.source for example in request.node.dtest.examples)
-    if needed := [fixture for pattern, fixture in FIXTURES.items() if re.search(pattern, source)]:
-        request.getfixturevalue(needed[0])
+    if fixture := fixture_of(request.node):
+        request.getfixturevalue(fixture)
 
 
 @pytest.fixture(scope="session")

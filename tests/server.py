@@ -20,7 +20,7 @@ def prepare_home(home):
 
 @contextmanager
 def running_server(home, **release):
-    """The login of an empty server that runs until the block ends."""
+    """The login of an empty server that runs until the block ends, away from the usual ports."""
     from graphdsm.database.login import Login
     from graphdsm.database.server.process import Release, Server
 
@@ -28,6 +28,7 @@ def running_server(home, **release):
     with pytest.MonkeyPatch.context() as patch, server.locked():
         for name, value in prepare_home(home).items():
             patch.setenv(name, value)
+        patch.setattr("graphdsm.database.server.process.USUAL_PORTS", (0, 0))
         run = server.launch("tests")
     try:
         yield Login.local(server, run)

@@ -22,7 +22,7 @@ SHOWN = {
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
+def notebooks_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name, value in prepare_home(folder := tmp_path_factory.mktemp("notebooks")).items():
             patch.setenv(name, value)
@@ -33,10 +33,10 @@ def home(tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebook(path, home):
+def test_notebook(path, notebooks_home):
     notebook = nbformat.read(path, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells), "Clear the outputs before committing."
-    NotebookClient(notebook, resources={"metadata": {"path": str(home)}}).execute()
+    NotebookClient(notebook, resources={"metadata": {"path": str(notebooks_home)}}).execute()
     outputs = str([cell.get("outputs") for cell in notebook.cells])
     for expected in SHOWN[path.stem]:
         assert expected in outputs
