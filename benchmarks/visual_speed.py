@@ -49,7 +49,7 @@ def peer(images: Path, names: list[str], links: sparse.csr_array) -> np.ndarray:
 def ours(images: Path, names: list[str], links: sparse.csr_array, paper: bool) -> np.ndarray:
     encoder = picture_encoder("sift", paper=paper)
     with Pictures(images) as pictures:
-        return encoder.word_vectors(encoder.fit_transform(pictures, names).vectors, links)
+        return links @ encoder.looks(encoder.fit_transform(pictures, names).vectors)
 
 
 METHODS: dict[str, Method] = {

@@ -146,6 +146,14 @@ def find_checkpoint(name: str) -> Checkpoint:
     return Checkpoint(name, folder.resolve())
 
 
+def same_checkpoint(name: str, fingerprint: str) -> Checkpoint:
+    """The model as a worker finds it, which must have the checksum that its client found."""
+    checkpoint = find_checkpoint(name)
+    if checkpoint.fingerprint() != fingerprint:
+        raise InputError(f"The model {name} is not the same on every worker. Give each one the same files.")
+    return checkpoint
+
+
 def lasting_name(name: str) -> str:
     """A model's name in a form that holds in any working directory."""
     folder = Path(name).expanduser()

@@ -56,7 +56,7 @@ class Knowledge:
 
 
 def read_knowledge(source: Location, words: Set[str], lang: str) -> Knowledge:
-    """From a file of triples, a WordNet database's folder, or "wordnet" for the one that the demo extra installs."""
+    """From a file of triples, a WordNet database's folder, or "wordnet" for WordNet 3.0, which is downloaded once."""
     path = Path(source).expanduser()
     if path.is_dir() or path.name in ("data.noun", "index.noun") or (source == "wordnet" and not path.exists()):
         if lang.partition("-")[0] != "en":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import cycle
 from typing import Any
 
 import click
@@ -202,7 +203,7 @@ def activate(
     """Spread activation from words, as R's spreadr does."""
     if len(amounts) not in (0, 1, len(words)):
         raise click.UsageError(f"Give --activation once, or once for each of the {len(words)} words.")
-    starts = dict(zip(words, amounts * len(words))) or words
+    starts = dict(zip(words, cycle(amounts))) if amounts else words
     with graphdsm.open(location) as net:
         show(net.activate(starts, top=_rows(top, as_json), **options), as_json)
 

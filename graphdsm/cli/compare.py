@@ -54,7 +54,10 @@ def compare(location: str, a: str, b: str, word: str | None, n: int | None, seed
     with graphdsm.open(location) as net:
         if word is not None:
             change = net.compare(a, b, word, n)
-            show_json(change) if as_json else _show_word(change)
+            if as_json:
+                show_json(change)
+            else:
+                _show_word(change)
             return
         found = net.compare(a, b, seed=seed)
     if as_json:

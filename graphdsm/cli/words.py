@@ -144,6 +144,6 @@ def zones(location: str, word: str, layers: Any, ranks: tuple[str, ...], lang: s
     rows: dict[tuple[str, int], dict[str, Any]] = {}
     for entry in found:
         row = rows.setdefault((entry.zone, entry.rank), {"zone": entry.zone, "rank": entry.rank})
-        row.setdefault(entry.layer, []).append(entry.word + " *" * entry.shared)
+        row.setdefault(entry.layer, []).append(f"{entry.word} *" if entry.shared else entry.word)
     show(sorted(rows.values(), key=lambda row: row["rank"]))
     click.echo("\n* shown in another layer too")

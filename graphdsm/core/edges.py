@@ -88,6 +88,11 @@ class Edges:
         return lists
 
 
+def ranks_in_order(source: np.ndarray) -> np.ndarray:
+    """For edges that are sorted by source: each one's place among its source's, from 1."""
+    return (np.arange(1, len(source) + 1) - np.searchsorted(source, source)).astype(np.int32)
+
+
 def pair_keys(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """One number for each pair of ids. The numbers sort by source, then by target."""
     return source.astype(np.int64) * 2**32 + target

@@ -14,7 +14,7 @@ import networkx as nx
 import numpy as np
 
 from graphdsm.core.bundle import digest
-from graphdsm.core.edges import Edges
+from graphdsm.core.edges import Edges, ranks_in_order
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Node, Nodes
 from graphdsm.core.spelling import Spelling
@@ -118,7 +118,7 @@ def _layer(name: str, rows: list[_Edge], graph: nx.Graph) -> tuple[LayerInfo, Ed
         rank = np.array(given, np.int32)
     else:
         order, rank = np.lexsort((target, -weight, source)), np.empty(len(rows), np.int32)
-        rank[order] = np.arange(len(rows)) - np.searchsorted(source[order], source[order]) + 1
+        rank[order] = ranks_in_order(source[order])
     modality = str(attributes[0].get("modality", name))
     order = np.lexsort((target, rank, source))
     edges = Edges(source, target, weight.astype(np.float32), rank)[order]

@@ -84,8 +84,7 @@ def _random_space(net: BaseNetwork, kind: str, real: Space, seed: int) -> Space:
     if kind == "pictures":
         from graphdsm.features.pictures import restore_encoder
 
-        vectors = restore_encoder(net.store.attachment(VISUAL_ENCODER)).word_vectors(files, links["matrix"])
-    else:
-        vectors = (links["matrix"] != 0) @ files
+        files = restore_encoder(net.store.attachment(VISUAL_ENCODER)).looks(files)
+    vectors = (links["matrix"] != 0) @ files
     ids = net.nodes.find_words(links["words"], links["lang"])
     return Cosine(np.where(real.locate(ids) >= 0, ids, -1), vectors)

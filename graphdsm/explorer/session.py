@@ -51,6 +51,10 @@ class Session:
                 return id
         return int(require_words(store, [word], lang)[0])
 
+    def one_or_two(self, question: Question) -> list[int]:
+        """The node ``w``, and the node ``with`` if that is given."""
+        return [self.find(question), *([self.find(question, "with")] if question.get("with") else [])]
+
     def key(self, id: int) -> str:
         return names(self.net, [id])[0]
 

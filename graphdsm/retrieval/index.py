@@ -167,7 +167,7 @@ class Index:
         texts = Texts.of([str(hit.text) for hit in hits], [lang] * len(hits), self.spelling)
         return Candidates(self.aligner.transform_texts(texts), hits)
 
-    def _documents_for_texts(self, lang: str, among: Documents | None) -> Candidates:
+    def documents_for_texts(self, lang: str, among: Documents | None) -> Candidates:
         """The same documents, in the form in which texts are compared with each other."""
         if among is None and lang in self._comparable:
             return self._comparable[lang]
@@ -264,7 +264,7 @@ def search_many(
     to = to or lang or index.net.manifest.lang
     if texts is None:
         return index.documents(to, documents).nearest(queries, n)
-    return index._documents_for_texts(to, documents).nearest(index.aligner.between_texts(queries), n)
+    return index.documents_for_texts(to, documents).nearest(index.aligner.between_texts(queries), n)
 
 
 def search(

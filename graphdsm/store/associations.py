@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from graphdsm.core.edges import Edges
+from graphdsm.core.edges import Edges, ranks_in_order
 from graphdsm.core.rows import is_frame, rows_of
 from graphdsm.loaders import Association, as_associations, read_associations
 
@@ -30,5 +30,4 @@ def ranked_edges(cues: np.ndarray, responses: np.ndarray, strengths: np.ndarray)
     weights = summed.data.astype(np.float32)
     order = np.lexsort((summed.col, -weights, summed.row))
     source, target = summed.row[order].astype(np.int32), summed.col[order].astype(np.int32)
-    rank = np.arange(1, len(source) + 1) - np.searchsorted(source, source)
-    return Edges(source, target, weights[order], rank.astype(np.int32))
+    return Edges(source, target, weights[order], ranks_in_order(source))

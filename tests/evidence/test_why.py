@@ -96,7 +96,7 @@ def test_the_pictures_are_those_that_make_the_visual_score(tmp_path):
     tags["berry-red-0.png"] = "berry ball"
     net = graphdsm.build(images=tmp_path, tags=tags)
     found = net.why("ball", "berry", n=100)["pictures"]
-    assert sum(x["weight"] for x in found) == pytest.approx(net.similarity("ball", "berry"), abs=0.06)
+    assert sum(x["weight"] for x in found) == pytest.approx(net.similarity("ball", "berry"), abs=0.005)
     assert (found[0]["name"], found[0]["words"]) == ("berry-red-0.png", ["ball", "berry"])
     assert {x["name"] for x in found} == {name for name in tags if name.startswith("b")}
     assert all("red" in x["name"] for x in net.why("ball", "berry", n=5)["pictures"])

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import normalize
 
 from graphdsm._runtime.workers import Workers
 from graphdsm.errors import InputError
@@ -29,7 +30,7 @@ def cosines(a, b):
 def test_words_of_the_same_shape_are_closest_though_they_share_no_picture(encoder, album):
     features = encoder.fit_transform(album, list(album))
     links = sparse.csr_array(np.kron(np.eye(6), np.ones(6)))
-    words = encoder.word_vectors(features.vectors, links)
+    words = normalize(links @ encoder.looks(features.vectors))
     assert (cosines(words, words) - 2 * np.eye(6)).argmax(axis=1).tolist() == [1, 0, 3, 2, 5, 4]
 
 
@@ -53,7 +54,7 @@ def test_the_papers_vectors_are_summed_histograms_of_opencvs_sift(album):
         naive.append(np.bincount(cdist(points, encoder.codebook_).argmin(axis=1), minlength=len(encoder.codebook_)))
     assert np.array_equal(features.vectors, naive)
     links = sparse.csr_array(([1, 5], ([0, 0], [3, 20])), shape=(2, 36))
-    assert np.array_equal(encoder.word_vectors(features.vectors, links), [naive[3] + naive[20], 0 * naive[0]])
+    assert np.array_equal(links @ encoder.looks(features.vectors), [naive[3] + naive[20], 0 * naive[0]])
 
 
 def test_a_restored_encoder_puts_new_pictures_in_the_same_space(encoder, album, draw):
@@ -106,7 +107,7 @@ def test_pictures_without_keypoints_are_counted_and_give_a_word_no_vector():
         features = encoder.fit_transform(pictures, ["blank.png", "one-pixel.png", "reference.png"])
         assert encoder.fit_transform(pictures, ["blank.png"]).featureless == ["blank.png"]
     assert features.featureless == ["blank.png", "one-pixel.png"]
-    words = encoder.word_vectors(features.vectors, sparse.csr_array([[1, 1, 0], [0, 1, 1]]))
+    words = normalize(sparse.csr_array([[1, 1, 0], [0, 1, 1]]) @ encoder.looks(features.vectors))
     assert words.any(axis=1).tolist() == [False, True]
 
 
@@ -114,7 +115,7 @@ def test_pictures_without_keypoints_are_counted_and_give_a_word_no_vector():
 def test_a_tiny_collection_gives_every_tagged_word_a_vector(encoder, album, count):
     features = encoder.fit_transform(album, ["discs-0", "crosses-0", "discs-1"][:count])
     links = sparse.csr_array(np.vstack([np.eye(count), np.ones(count), np.zeros(count)]))
-    words = encoder.word_vectors(features.vectors, links)
+    words = normalize(links @ encoder.looks(features.vectors))
     assert words.any(axis=1).tolist() == [True] * (count + 1) + [False]
     if count == 3:
         assert cosines(words[:1], words[2:3]) > cosines(words[:1], words[1:2])

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-from scipy.sparse import eye_array, vstack
-
 from graphdsm.building.history import History
 from graphdsm.building.request import Request
 from graphdsm.building.sources.automatic_tags import MOST_TAGS, automatic_tags, check_taggable, words_to_try
@@ -61,16 +58,14 @@ class PictureSource(TaggedSource):
         if self.untagged:
             words = sorted({*words, *self._tag(found, tried)})
         links = self.links(words, found.names)
-        # Each picture goes in as a word of its own too, to show later what it adds to a score.
-        singly = eye_array(len(found.names), dtype=np.float32, format="csr")
-        vectors, looks = np.split(self.encoder.word_vectors(found.vectors, vstack([links, singly])), [len(words)])
+        looks = self.encoder.looks(found.vectors)
         bundle = links_bundle(words, net.manifest.lang, found.names, typicality(links, found.vectors))
         net.attach(LINKS, {**bundle, "looks": compact(looks)})
         net.attach(VISUAL_ENCODER, self.encoder.to_bundle())
         add_thumbnails(net, dict(zip(found.names, found.thumbnails)))
         self._describe(found, words=len(words), tried=len(tried))
         ids = word_ids(net, words)
-        space = Cosine(ids, vectors)
+        space = Cosine(ids, links @ looks)
         yield Layer("visual", "visual", space, trust_by_evidence(0.85, file_counts(ids, links, space.ids), 3))
 
     def _tag(self, found: PictureFeatures, tried: list[str]) -> set[str]:

@@ -41,7 +41,7 @@ def statements(session: Session, question: Question) -> list[Answer]:
     if "nodes" in question:
         ids = [session.find({"w": key}) for key in _listed(question["nodes"])]
         return [_statement(session, _AMONG, ids, layers, n=n)]
-    ids = [session.find(question, name) for name in ("w", "with") if name == "w" or question.get(name)]
+    ids = session.one_or_two(question)
     if len(ids) == 1:
         return [_statement(session, _NEIGHBOURS, ids, layers, n=n)]
     found = [_statement(session, _BETWEEN, ids, layers)]

@@ -12,7 +12,7 @@ WORDS_A_SENSE = 10
 
 
 def why(session: Session, question: Question, quote: bool = True) -> Answer:
-    ids = [session.find(question, name) for name in ("w", "with") if name == "w" or question.get(name)]
+    ids = session.one_or_two(question)
     n = 5 * SHOWN if question.get("more") else SHOWN
     found = evidence.why(session.net, [session.key(id) for id in ids], None, n, None, "plainest" if quote else "none")
     return {**found, "nodes": session.nodes(ids), "quoted": quote}

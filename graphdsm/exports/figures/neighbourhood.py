@@ -9,7 +9,7 @@ from itertools import cycle
 import numpy as np
 
 from graphdsm.analysis.adjacency import matrix, names
-from graphdsm.core.edges import Edges
+from graphdsm.core.edges import Edges, ranks_in_order
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.errors import InputError
 from graphdsm.exports.figures.diagram import INK, Drawn, Label, Line, check_count, diagram, width_of
@@ -63,4 +63,4 @@ def neighbourhood_figure(
 
 def _best_of_each(edges: Edges) -> Edges:
     edges = edges[np.lexsort((edges.rank, edges.source))]
-    return edges[np.arange(len(edges)) - np.searchsorted(edges.source, edges.source) < CROSS_LINKS]
+    return edges[ranks_in_order(edges.source) <= CROSS_LINKS]

@@ -11,7 +11,7 @@ from graphdsm.features.pictures.sift import DenseEncoder, KeypointEncoder
 __all__ = ["PictureEncoder", "PictureFeatures", "picture_encoder", "restore_encoder"]
 
 PictureEncoder = DenseEncoder | KeypointEncoder | PretrainedEncoder
-"""Each has ``fit_transform``, ``transform``, ``word_vectors`` and ``to_bundle``."""
+"""Each has ``fit_transform``, ``transform``, ``looks`` and ``to_bundle``."""
 
 
 def picture_encoder(model: str = "sift", paper: bool = False, regions: bool = False) -> PictureEncoder:

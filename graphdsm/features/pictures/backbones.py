@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from graphdsm._runtime.checkpoints import Checkpoint, find_checkpoint
+from graphdsm._runtime.checkpoints import Checkpoint, same_checkpoint
 from graphdsm._runtime.devices import on_best_device, same_size_batches
 from graphdsm.errors import InputError, require
 
@@ -117,9 +117,7 @@ class Backbone:
 
 @lru_cache(maxsize=1)
 def _load_backbone(model: str, fingerprint: str, recipe: int) -> Backbone:
-    checkpoint = find_checkpoint(model)
-    if checkpoint.fingerprint() != fingerprint:
-        raise InputError(f"The model {model} is not the same on every worker. Give each one the same files.")
+    checkpoint = same_checkpoint(model, fingerprint)
     if "pretrained_cfg" in checkpoint.settings("config.json"):
         return _timm_backbone(checkpoint)
     return _transformers_backbone(checkpoint, recipe)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from graphdsm._runtime.checkpoints import lasting_name
@@ -17,7 +16,7 @@ from graphdsm.errors import StorageError
 from graphdsm.features.cache import open_cache, unchanged_fingerprint
 from graphdsm.features.pictures import backbones
 from graphdsm.features.pictures.scanning import PictureFeatures, picture_scanner
-from graphdsm.features.pictures.word_vectors import whitened_vectors
+from graphdsm.features.pictures.whitening import whitened_looks
 from graphdsm.features.scanning import FileReader
 
 MAX_SIDE = 512
@@ -60,9 +59,9 @@ class PretrainedEncoder(BaseEstimator):
                     regions[row] = entry.regions
         return PictureFeatures(kept, vectors, skipped, thumbnails, regions)
 
-    def word_vectors(self, vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-        """A unit vector for each word that has a picture, else zeros. ``links`` is words x pictures."""
-        return whitened_vectors(vectors, links, WHITENING)
+    def looks(self, vectors: np.ndarray) -> np.ndarray:
+        """What each of a collection's pictures adds to a word's vector."""
+        return whitened_looks(vectors, WHITENING)
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs: the model's name, checksum and recipe, not its weights."""

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from graphdsm._runtime.workers import LOCAL, Workers
@@ -16,7 +15,7 @@ from graphdsm.features.pictures.codebook import kmeans, nearest
 from graphdsm.features.pictures.descriptors import SIDE, Patches, dense_patches, keypoint_sift
 from graphdsm.features.pictures.fisher import Channel
 from graphdsm.features.pictures.scanning import Describe, Frames, PictureFeatures, picture_scanner
-from graphdsm.features.pictures.word_vectors import summed_vectors, whitened_vectors
+from graphdsm.features.pictures.whitening import whitened_looks
 from graphdsm.features.scanning import FileReader, Scanned, nothing_readable, read_files
 from graphdsm.models.projection import Projection, fit_projection
 
@@ -106,9 +105,9 @@ class KeypointEncoder(_SampledEncoder):
     def __init__(self, visual_words: int = 1000) -> None:
         self.visual_words = visual_words
 
-    def word_vectors(self, vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-        """The sum of each word's histograms. ``links`` is words x pictures."""
-        return summed_vectors(vectors, links)
+    def looks(self, vectors: np.ndarray) -> np.ndarray:
+        """The first paper's rule: a word's vector is the sum of its pictures' histograms, as they are."""
+        return vectors
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs."""
@@ -157,9 +156,9 @@ class DenseEncoder(_SampledEncoder):
         self.colour_ = Channel.fit(patches.colour, patches.place, dimensions=16, words=32)
         return super().fit_transform(pictures, names, workers)
 
-    def word_vectors(self, vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-        """A unit vector for each word that has a picture, else zeros. ``links`` is words x pictures."""
-        return whitened_vectors(vectors, links, WORD_WHITENING)
+    def looks(self, vectors: np.ndarray) -> np.ndarray:
+        """What each of a collection's pictures adds to a word's vector."""
+        return whitened_looks(vectors, WORD_WHITENING)
 
     def to_bundle(self) -> Bundle:
         """Everything that ``restore_encoder`` needs."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graphdsm._runtime.checkpoints import Checkpoint, find_checkpoint
+from graphdsm._runtime.checkpoints import Checkpoint, same_checkpoint
 from graphdsm._runtime.devices import best_device
 from graphdsm.errors import InputError, require
 
@@ -67,9 +67,7 @@ class Backbone:
 
 @lru_cache(maxsize=1)
 def _load_backbone(model: str, fingerprint: str) -> Backbone:
-    checkpoint = find_checkpoint(model)
-    if checkpoint.fingerprint() != fingerprint:
-        raise InputError(f"A worker has other files for the model {model}. Give every machine the same ones.")
+    checkpoint = same_checkpoint(model, fingerprint)
     # The vector that stands for masked frames serves only training, and many checkpoints leave it out.
     keys = {"mask_time_prob", "mask_feature_prob"} & checkpoint.settings("config.json").keys()
     masking: dict[str, Any] = dict.fromkeys(keys, 0.0)

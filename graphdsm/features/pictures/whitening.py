@@ -1,9 +1,8 @@
-"""From the vectors of pictures to the vectors of the words that tag them."""
+"""What a picture adds to the vector of a word that tags it."""
 
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from graphdsm.models.projection import centre_of, fit_projection
@@ -12,13 +11,8 @@ DIMENSIONS = 512
 SAMPLE = 10_000
 
 
-def summed_vectors(vectors: np.ndarray, links: sparse.csr_array) -> np.ndarray:
-    """The first paper's rule: the sum of a word's pictures."""
-    return (links > 0).astype(np.float32) @ vectors
-
-
-def whitened_vectors(vectors: np.ndarray, links: sparse.csr_array, whitening: float) -> np.ndarray:
-    """The direction in which a word's pictures differ from the average picture, each picture counting alike.
+def whitened_looks(vectors: np.ndarray, whitening: float) -> np.ndarray:
+    """How each picture's direction differs from the average picture's.
 
     Whitening keeps a few dominant contrasts, such as dark against light, from deciding every comparison.
     """
@@ -27,4 +21,4 @@ def whitened_vectors(vectors: np.ndarray, links: sparse.csr_array, whitening: fl
     for start in range(0, len(vectors), SAMPLE):
         pictures[start : start + SAMPLE] = normalize(projection(normalize(vectors[start : start + SAMPLE])))
     pictures -= centre_of(pictures)
-    return normalize(summed_vectors(pictures, links))
+    return pictures
