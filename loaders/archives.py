@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from . import limits
 from .errors import InputError
-from .streams import PathLike, check_expansion, open_stream, reading
+from .streams import PathLike, Stream, check_expansion, open_stream, reading
 
 ARCHIVE_NAME = re.compile(r"\.(zip|tgz|tbz2|txz|tar(\.(gz|bz2|xz))?)$", re.IGNORECASE)
 _UTF8_NAME = 0x800
@@ -73,6 +73,12 @@ class Archive:
                 file = member.open("rb") if isinstance(member, Path) else self._tar.extractfile(member)
             with file:
                 yield file
+
+    @contextmanager
+    def open_stream(self, name: str, encoding: str | None = None) -> Iterator[Stream]:
+        """Open a listed member, which may itself be compressed."""
+        with self.open(name) as member:
+            yield Stream(member, self.path / name, encoding)
 
     def file(self, name: str) -> Path:
         """Where a folder's member is, from any working directory."""

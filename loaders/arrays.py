@@ -91,8 +91,8 @@ def _npz(path: PathLike) -> list[np.ndarray]:
     with closing(Archive(path)) as archive:
         for name in archive.sizes:
             if name.endswith(".npy"):
-                with archive.open(name) as member:
-                    arrays.append(_npy(Stream(member, archive.path / name)))
+                with archive.open_stream(name) as stream:
+                    arrays.append(_npy(stream))
     return arrays
 
 

@@ -13,7 +13,7 @@ from . import limits
 from .archives import Archive, is_archive
 from .association_tables import Association, association, is_header, table_associations
 from .errors import InputError
-from .sheets import is_parquet, is_workbook
+from .sheets import is_binary_table
 from .streams import PathLike, Stream, lines, open_stream
 from .tables import Record, key, parse_json, records
 
@@ -53,8 +53,8 @@ def read_associations(path: PathLike, encoding: str | None = None) -> list[Assoc
     found: list[Association] = []
     with closing(Archive(path)) as archive:
         for name in (name for name in archive.sizes if not _NOT_DATA.fullmatch(name)):
-            with archive.open(name) as member:
-                found += _read(Stream(member, archive.path / name, encoding))
+            with archive.open_stream(name, encoding) as stream:
+                found += _read(stream)
     return _usable(found, str(path))
 
 
@@ -101,7 +101,7 @@ def _usable(found: Iterable[Association], name: str) -> list[Association]:
 
 
 def _read(stream: Stream) -> Iterable[Association]:
-    if is_parquet(stream) or is_workbook(stream):
+    if is_binary_table(stream):
         return table_associations(records(stream, is_header))
     if _USF_HEADER in stream.peek(_HEAD_BYTES):
         stream.encoding = "latin-1"  # Its words are ASCII, but its sign for a missing value is not.

@@ -31,6 +31,10 @@ def is_workbook(stream: Stream) -> bool:
     return stream.peek(4) in (_ZIP, b"\xd0\xcf\x11\xe0") and b".npy" not in stream.peek(256)
 
 
+def is_binary_table(stream: Stream) -> bool:
+    return is_parquet(stream) or is_workbook(stream)
+
+
 def parquet_frames(stream: Stream) -> Iterator[pl.DataFrame]:
     """The rows in batches. Flat columns are text, and columns of bytes are left out."""
     import polars as pl

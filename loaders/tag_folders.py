@@ -7,7 +7,7 @@ from collections.abc import Collection
 
 from .archives import Archive
 from .errors import InputError
-from .streams import Stream, lines, suffix
+from .streams import lines, suffix
 
 _CAPTION_SUFFIXES = (".txt", ".caption", ".tags")
 _NOT_A_CLASS = re.compile(
@@ -26,8 +26,7 @@ def captions_beside(archive: Archive, suffixes: Collection[str], encoding: str |
         captions = {name: caption for name, caption in beside.items() if caption}
     tags = {}
     for name, caption in captions.items():
-        with archive.open(caption) as member:
-            stream = Stream(member, archive.path / caption, encoding)
+        with archive.open_stream(caption, encoding) as stream:
             tags[name] = [text for _, line in lines(stream) if (text := line.strip())]
     # Files of numbers alone hold boxes, as YOLO's do.
     return tags if any(re.search(r"[^\W\d]", text) for texts in tags.values() for text in texts) else {}

@@ -15,7 +15,7 @@ from .errors import InputError
 from .label_tables import by_label_columns, is_absent
 from .markup import without_markup
 from .media import PICTURE_SUFFIXES, SOUND_SUFFIXES
-from .streams import PathLike, Stream, suffix
+from .streams import PathLike, suffix
 from .tables import Record, key, language_code, read_table, records
 from .tag_folders import captions_beside, classes_by_folder
 
@@ -91,8 +91,8 @@ def _from_metadata(archive: Archive, lang: str | None, encoding: str | None) -> 
     """The tables that lie among the pictures and name them from there."""
     tags: dict[str, list[str]] = {}
     for found in filter(None, map(_METADATA.fullmatch, archive.sizes)):
-        with archive.open(found[0]) as member:
-            table = list(records(Stream(member, archive.path / found[0], encoding), _is_header, str))
+        with archive.open_stream(found[0], encoding) as stream:
+            table = list(records(stream, _is_header, str))
         if found[2] == "_classes" or any(record.cells for record in table):
             tags |= {(found[1] or "") + name: texts for name, texts in _from_table(table, lang).items()}
     return tags

@@ -17,7 +17,7 @@ from . import limits
 from .archives import Archive, is_archive
 from .arrays import check_size, load_rows, names_columns
 from .errors import InputError
-from .sheets import is_parquet, is_workbook
+from .sheets import is_binary_table
 from .streams import PathLike, Stream, open_stream, suffix, unchecked_blocks
 
 Batch = tuple[list[str], np.ndarray, Sequence[int]]
@@ -81,13 +81,13 @@ def read_vectors(path: PathLike) -> Vectors:
         files = [name for name in archive.sizes if suffix(name) in (".vec", ".txt", ".bin")]
         if len(files) != 1:
             raise InputError(f"{path} holds {len(files)} files of vectors. Unpack it and name the one to use.")
-        with archive.open(files[0]) as member:
-            return _read(Stream(member, archive.path / files[0]))
+        with archive.open_stream(files[0]) as stream:
+            return _read(stream)
 
 
 def _is_table(stream: Stream) -> bool:
     """Whether the file has column names, quotes or another separator than white space, or is NumPy's."""
-    if suffix(stream.name) in (".csv", ".npz", ".npy", ".jsonl") or is_parquet(stream) or is_workbook(stream):
+    if suffix(stream.name) in (".csv", ".npz", ".npy", ".jsonl") or is_binary_table(stream):
         return True
     if stream.peek(6).startswith((b"\x93NUMPY", b"PK\x03\x04")):
         return True

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 
 from .errors import InputError
-from .sheets import is_parquet, is_workbook
+from .sheets import is_binary_table
 from .streams import PathLike, numbered_lines, open_stream, suffix
 from .tables import Record, ends_in_total, key, number, parse_json, read_table
 
@@ -64,7 +64,7 @@ def read_words(path: PathLike, encoding: str | None = None) -> list[str]:
         ['ice cream', 'cake']
     """
     with open_stream(path) as stream:
-        is_text = not is_parquet(stream) and not is_workbook(stream)
+        is_text = not is_binary_table(stream)
     listed = read_lines(path, encoding) if is_text else _as_lines(path)
     listed = [line for line in listed if not _COMMENT.match(line)]
     kind = suffix(path)

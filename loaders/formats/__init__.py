@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..chunks import Piece
 from ..format_names import TEXT_FORMATS
-from ..sheets import is_parquet, is_workbook
+from ..sheets import is_binary_table
 from ..streams import check_is_text, suffix
 from . import conllu, plain, subtitles, tabular, tagged, vertical, wiki
 from .file import CorpusFile, NotCorpus
@@ -17,7 +17,7 @@ _MARKUP_SUFFIXES = {".html", ".htm", ".xhtml", ".xml"}
 
 def read_file(file: CorpusFile, text_format: str | None) -> Iterator[Piece]:
     """Read the file in the given format, or else in the first that it matches."""
-    if is_parquet(file.stream) or is_workbook(file.stream):
+    if is_binary_table(file.stream):
         return tabular.read(file)
     check_is_text(file.stream)
     if text_format is None:
