@@ -13,17 +13,8 @@ from .tables import Record, number
 _CUES = ("cue", "cueword", "stimulus", "stim", "prime", "source", "from", "word1", "node1", "word")
 _RESPONSES = ("response", "responseword", "associate", "association", "answer", "target", "to", "word2", "node2")
 # "FSG" and "#P" are USF's forward strength and count. Beside a column of responses, SWOW's "R1" is a count.
-_STRENGTHS: tuple[str, ...] = (
-    "strength",
-    "r123strength",
-    "r1strength",
-    "forwardstrength",
-    "fsg",
-    "weight",
-    "share",
-    "proportion",
-)
-_STRENGTHS += ("probability", "count", "frequency", "freq", "r123", "r1", "p", "n", "value", "score")
+_SHARES = ("strength", "r123strength", "r1strength", "forwardstrength", "fsg", "weight", "share", "proportion")
+_STRENGTHS = (*_SHARES, "probability", "count", "frequency", "freq", "r123", "r1", "p", "n", "value", "score")
 _NUMBERED_RESPONSE = re.compile(r"(r|response|resp|asso|association|answer)\d+")
 _NO_RESPONSE = {"NA", "No more responses", "Unknown word", "#Missing", "#Unknown"}
 _ITEMS = ("item", "entry", "word", "response")

@@ -70,8 +70,8 @@ def _picture_frames(data: bytes, name: str, max_side: int | None) -> list[np.nda
 
     Image.init()
     with Image.open(io.BytesIO(data), formats=[kind for kind in _FORMATS if kind in Image.OPEN]) as image:
-        if max(image.size) > (max_side or np.inf) and image.width * image.height <= limits.PICTURE_PIXELS:
-            scale = (max_side or 0) / max(image.size)
+        if max_side and max(image.size) > max_side and image.width * image.height <= limits.PICTURE_PIXELS:
+            scale = max_side / max(image.size)
             image.draft(None, (int(image.width * scale) + 1, int(image.height * scale) + 1))
         count = getattr(image, "n_frames", 1) if image.format in ("GIF", "PNG", "WEBP", "AVIF") else 1
         # An animation is decoded from its start, so only its first frames are within the limit.

@@ -45,9 +45,8 @@ class ReadingOptions(NamedTuple):
         if lines not in (None, "join", "keep"):
             raise InputError(f'lines must be "join" or "keep", not {lines!r}.')
         names = [columns] if isinstance(columns, str) else [str(column) for column in columns]
-        return cls(
-            chunk_bytes, names, codec_name(encoding or "utf-8"), text_format, None if lines is None else lines == "join"
-        )
+        join_lines = None if lines is None else lines == "join"
+        return cls(chunk_bytes, names, codec_name(encoding or "utf-8"), text_format, join_lines)
 
 
 @dataclass

@@ -163,7 +163,7 @@ def _parquet_records(stream: Stream, find_header: HeaderGuess, naming: Callable[
     rows = enumerate((row for frame in chain([first], frames) for row in frame.iter_rows()), 1)
     if any(dtype.is_nested() for dtype in first.dtypes):
         names = [naming(name) for name in first.columns]
-        yield from (Record(stream.name, f"row {number}", dict(zip(names, row)), []) for number, row in rows)
+        yield from (Record(stream.name, f"row {place}", dict(zip(names, row)), []) for place, row in rows)
     else:
         yield from _under_header(stream.name, "row", _filled(chain([(0, first.columns)], rows)), find_header, naming)
 
@@ -185,9 +185,9 @@ def _workbook_records(
 
 
 def _filled(rows: Iterable[tuple[int, Iterable[str]]]) -> Iterator[Row]:
-    for number, row in rows:
+    for place, row in rows:
         if any(cells := [cell.strip() for cell in row]):
-            yield number, cells
+            yield place, cells
 
 
 def _text_records(
@@ -207,7 +207,9 @@ def _text_records(
                 raise InputError(f'{stream.name}, {place}: expected an object such as {{"text": "..."}}.')
             yield Record(stream.name, place, {naming(name): value for name, value in item.items()}, [])
     else:
-        separator = find_separator(filled) or (None if by_spaces else "\t" if suffix(stream.name) == ".tsv" else ",")
+        separator = find_separator(filled)
+        if separator is None and not by_spaces:
+            separator = "\t" if suffix(stream.name) == ".tsv" else ","
         yield from _under_header(stream.name, "line", split_rows(stream.name, source, separator), find_header, naming)
 
 

@@ -123,7 +123,7 @@ def _in_language(table: list[Record], lang: str) -> list[Record]:
         next((cell for name, cell in row.cells.items() if key(name) in LANG_COLUMNS and isinstance(cell, str)), "")
         for row in table
     ]
-    *langs, lang = (language_code(code).partition("-")[0] for code in [*codes, lang])
+    langs, lang = [_without_region(code) for code in codes], _without_region(lang)
     if len(found := sorted(set(langs) - {""})) < 2:
         return table
     if lang not in found:
@@ -131,6 +131,10 @@ def _in_language(table: list[Record], lang: str) -> list[Record]:
     kept = [row for row, own in zip(table, langs) if own in ("", lang)]
     warnings.warn(f"{table[0].path}: left out {len(table) - len(kept):,} rows that are not in {lang!r}.", stacklevel=3)
     return kept
+
+
+def _without_region(code: str) -> str:
+    return language_code(code).partition("-")[0]
 
 
 def _entries(raw: Record) -> Iterator[tuple[str, list[str]]]:

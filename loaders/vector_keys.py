@@ -39,13 +39,13 @@ def vector_words(keys: Sequence[str], lang: str = "en") -> list[str | None]:
         ['cake', 'eat']
     """
     words: list[str | None] = list(keys)
-    sample = keys[:: len(keys) // _SAMPLE_KEYS + 1]
+    step = len(keys) // _SAMPLE_KEYS + 1
+    sample = keys[::step]
     if prefix := next((pattern for pattern in _LANGUAGE_PREFIXES if _most_match(pattern, sample)), None):
         words = _in_language(keys, prefix, lang)
-    sample = [word for word in words[:: len(keys) // _SAMPLE_KEYS + 1] if word]
-    if _most_match(_TAG_SUFFIX, sample) and are_tags(
-        [found[2] for found in map(_TAG_SUFFIX.fullmatch, sample) if found]
-    ):
+    sample = [word for word in words[::step] if word]
+    endings = [found[2] for found in map(_TAG_SUFFIX.fullmatch, sample) if found]
+    if _most_match(_TAG_SUFFIX, sample) and are_tags(endings):
         # The Nordic Language Processing Laboratory's models join a name's words with "::".
         words = [
             found[1].replace("::", "_") if (found := _TAG_SUFFIX.fullmatch(word or "")) else word for word in words

@@ -173,8 +173,8 @@ def _collect(path: PathLike, batches: Iterator[Batch], unit: str, promised: int 
                 "Save the file as UTF-8, or download it again."
             )
         data += np.ascontiguousarray(matrix if all(keep) else matrix[keep]).data
-    if promised not in (None, found):
-        cure = "It is probably cut off: download it again" if found < (promised or 0) else "Mend the first line"
+    if promised is not None and found != promised:
+        cure = "It is probably cut off: download it again" if found < promised else "Mend the first line"
         raise InputError(f"{path}: {promised:,} words promised, {found:,} found. {cure}.")
     if not words:
         raise InputError(f"{path} holds no usable vectors. Each line needs a word and its numbers.")
@@ -215,7 +215,8 @@ def _text_batches(stream: Stream, dimensions: int) -> Iterator[Batch]:
             counts = [_count_numbers(row) for row in rows[:20]]
             if len(rows) > 1 and not counts[0] and re.match(rb"(?i)(word|name|token)? ", rows[0]):  # Column names
                 del rows[0], places[0], counts[0]
-            check_size(stream.name, 0, dimensions := statistics.mode(counts))
+            dimensions = statistics.mode(counts)
+            check_size(stream.name, 0, dimensions)
             if not dimensions:
                 raise InputError(f"{stream.name}, line {places[0]}: expected a word and its numbers, between spaces.")
         yield *_parse(stream.name, rows, places, dimensions), places

@@ -61,9 +61,8 @@ def read(file: CorpusFile) -> Iterator[Piece]:
             )
         comments = lines.select("row", "sentence", "text").filter(lines["comment"])
         written = comments.filter(pl.col("text").str.contains(_TEXT))
-        written = written.select("sentence", written=pl.col("text").str.replace(_TEXT, "")).filter(
-            pl.col("written") != ""
-        )
+        written = written.select("sentence", written=pl.col("text").str.replace(_TEXT, ""))
+        written = written.filter(pl.col("written") != "")
         pos = annotation("UPOS").fill_null(annotation("XPOS"))
         tokens = lines.select("row", "sentence", form="FORM", lemma=annotation("LEMMA"), pos=pos).filter(lines["word"])
         yield annotated_piece(tokens, _documents(comments), written.unique("sentence", keep="last"))
@@ -96,10 +95,9 @@ def _documents(comments: pl.DataFrame) -> dict[int, dict[str, str]]:
 
     opening = comments.filter(pl.col("text").str.contains(r"^# *newdoc\b"))["sentence"]
     nearby = comments.filter(pl.col("sentence").is_in(opening.implode()))
+    by_sentence = nearby.group_by("sentence", maintain_order=True).agg(pl.first("row"), "text")
     documents = {}
-    for row, texts in (
-        nearby.group_by("sentence", maintain_order=True).agg(pl.first("row"), "text").drop("sentence").rows()
-    ):
+    for _, row, texts in by_sentence.rows():
         pairs = (found.groups() for text in texts if (found := _COMMENT.fullmatch(text[:1000])))
         documents[row] = {
             name.removeprefix("newdoc_"): value for name, value in pairs if not _ABOUT_SENTENCE.fullmatch(name)

@@ -27,9 +27,10 @@ _DASHES = ("-", "–", "—")
 def matches(file: CorpusFile) -> bool:
     if file.top and file.top[0].startswith(("WEBVTT", "[Script Info]")):
         return True
-    return any(_CUE.match(line) for line in file.top[:5]) and 8 * sum(map(bool, map(_CUE.match, file.top))) >= len(
-        file.top
-    )
+    if not any(_CUE.match(line) for line in file.top[:5]):
+        return False
+    cues = sum(bool(_CUE.match(line)) for line in file.top)
+    return 8 * cues >= len(file.top)
 
 
 def read(file: CorpusFile) -> Iterator[Piece]:

@@ -99,10 +99,9 @@ def read(file: CorpusFile) -> Iterator[Piece]:
     for batch, cells in _batches(chain(sample, rows), chosen, min(file.block_bytes, limits.MB)):
         encoded = [_lines(text, width) for text in batch]
         columns = _other_columns(cells, chosen)
-        own_names = zip(
-            *(columns[name] for name in name_columns(list(columns))), map(str, range(done + 1, done + len(batch) + 1))
-        )
-        names = [next(filter(None, candidates)) for candidates in own_names]
+        own_names = [columns[name] for name in name_columns(list(columns))]
+        row_numbers = map(str, range(done + 1, done + len(batch) + 1))
+        names = [next(filter(None, candidates)) for candidates in zip(*own_names, row_numbers)]
         yield Piece(b"".join(encoded), [0, *accumulate(map(len, encoded[:-1]))], names, columns)
         done += len(batch)
 

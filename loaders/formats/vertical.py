@@ -93,12 +93,14 @@ def _cells(layout: _Layout) -> list[pl.Expr]:
         value = pl.col("text").str.split(layout.separator).list.get(place, null_on_oob=True)
         return value.str.strip_chars().str.replace_many(_ENTITIES)
 
-    lemma = cell(layout.lemma).str.replace(r"-[a-z]$", "") if layout.lemma_suffix else cell(layout.lemma)
-    lemma, pos = (
-        pl.when(~lemma.is_in(_NO_LEMMA)).then(lemma),
-        pl.when(~cell(layout.pos).is_in(["", "_"])).then(cell(layout.pos)),
-    )
-    return [cell(layout.form).alias("form"), lemma.alias("lemma"), pos.alias("pos")]
+    lemma, pos = cell(layout.lemma), cell(layout.pos)
+    if layout.lemma_suffix:
+        lemma = lemma.str.replace(r"-[a-z]$", "")
+    return [
+        cell(layout.form).alias("form"),
+        pl.when(~lemma.is_in(_NO_LEMMA)).then(lemma).alias("lemma"),
+        pl.when(~pos.is_in(["", "_"])).then(pos).alias("pos"),
+    ]
 
 
 def _layout(file: CorpusFile) -> _Layout | None:
