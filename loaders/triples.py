@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .streams import PathLike, open_stream
-from .tables import Record, number, records
+from .tables import Record, language_code, number, records
 
 _HEADS = ("head", "subject", "start", "source")
 _RELATIONS = ("relation", "predicate", "rel")
@@ -63,7 +63,7 @@ def _triple(record: Record) -> Triple:
         raise record.error("expected a head, a relation and a tail. Mend or remove the row.")
     if (value := number(weight or "1")) is None or not math.isfinite(value):
         raise record.error(f"the weight {weight[:40]!r} is not a number. Mend or remove the row.")
-    lang = record.text("lang").lower() or None
+    lang = language_code(record.text("lang")) or None
     (head, head_lang), (tail, tail_lang) = _concept(head, lang), _concept(tail, lang)
     return Triple(head, relation.removeprefix("/r/"), tail, head_lang, tail_lang, value)
 

@@ -271,3 +271,8 @@ def test_arrays_from_numpy_and_never_from_pickles(tmp_path):
 def test_mistakes_are_named_with_their_place(write, read, content, message):
     with pytest.raises(InputError, match=rf"table\.txt.*{message}"):
         read(write("table.txt", content))
+
+
+def test_a_triples_language_may_have_an_underscore(write):
+    path = write("facts.csv", "head,relation,tail,lang\ncão,IsA,animal,pt_BR\ndog,IsA,pet,en\n")
+    assert list(read_triples(path, "pt-br")) == [Triple("cão", "IsA", "animal", "pt-br", "pt-br")]
