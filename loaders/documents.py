@@ -89,7 +89,7 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
         [{'en': 'a dog', 'de': 'ein Hund'}]
     """
     rows = []
-    for record in read_table(path, lambda names: len(_languages(names)) > 1, naming=language_code):
+    for record in read_table(path, _names_languages, naming=language_code):
         if not record.cells:
             raise record.error("expected a header that names each column's language, such as en and de. Add one.")
         record.check_width()
@@ -103,6 +103,11 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
     if not rows:
         raise InputError(f'{path} has no row in two languages. Give rows such as {{"en": "a dog", "de": "ein Hund"}}.')
     return rows
+
+
+def _names_languages(names: list[str]) -> bool:
+    """Only the cells below "id" can say whether it is Indonesian."""
+    return len(_languages(names)) >= (1 if "id" in names else 2)
 
 
 def _languages(names: list[str]) -> list[str]:

@@ -276,3 +276,9 @@ def test_mistakes_are_named_with_their_place(write, read, content, message):
 def test_a_triples_language_may_have_an_underscore(write):
     path = write("facts.csv", "head,relation,tail,lang\ncão,IsA,animal,pt_BR\ndog,IsA,pet,en\n")
     assert list(read_triples(path, "pt-br")) == [Triple("cão", "IsA", "animal", "pt-br", "pt-br")]
+
+
+def test_indonesian_may_be_one_of_only_two_languages(write):
+    assert read_parallel(write("pairs.csv", "en,id\na dog,seekor anjing\n")) == [{"en": "a dog", "id": "seekor anjing"}]
+    with pytest.raises(InputError, match="no row in two languages"):
+        read_parallel(write("numbered.csv", "id,en\n1,a dog\n"))
