@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +22,7 @@ _NOT_TEXT |= {".py", ".ipynb", ".sh", ".r", ".js", ".css", ".ini", ".toml", ".ya
 _NOT_TEXT |= {".vec", ".w2v", ".bin", ".graphml", ".gexf", ".svg", ".cypher", *PICTURE_SUFFIXES}
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _ABOUT = re.compile(r"(readme|licen[sc]e|copying|citation)(\.\w+)?", re.IGNORECASE)
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _NETWORK_DATA = "graphdsm-data/"
 _VECTORS = re.compile(rb"\d+ \d+\r?\n\S+( -?\d[\d.e+-]*)+ ?(\r?\n|-?$)")
 
@@ -97,6 +99,6 @@ def check_member(stream: Stream) -> None:
         raise NotCorpus("a file of word vectors")
     if kind == ".html" and b"<title>graphdsm" in head:
         raise NotCorpus("a page that graphdsm wrote")
-    is_wide = stream.encoding.startswith(("utf-16", "utf-32")) or head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    is_wide = stream.encoding.startswith(("utf-16", "utf-32")) or head.startswith(_WIDE_MARKS)
     if kind != ".txt" and b"\0" in head and not is_wide:
         raise NotCorpus("not plain text")

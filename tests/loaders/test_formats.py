@@ -214,3 +214,9 @@ def test_a_first_row_is_a_header_only_if_it_looks_like_one(write):
     assert lines(write("c.txt", f"s1\t{rows[0]}\ns2\t{rows[1]}\n")) == rows
     assert lines(write("c.csv", "\n".join(rows))) == rows
     assert lines(write("c.csv", f"2019,How old were you when you first saw one?,text\n1,9,{rows[0]}\n")) == rows[:1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_folders_file_with_any_byte_order_mark_is_text(write, encoding):
+    path = write("letters/first", "\ufeffThe otter swims.\n".encode(encoding))
+    assert lines(path.parent) == ["The otter swims."]
