@@ -21,6 +21,9 @@ export function wordLink(key) {
 export const edgeLink = (from, to) => linkTo({ ...here(), from, to, more: null });
 export const withoutEdge = () => edgeLink(null, null);
 
+// The edge whose evidence is open, if any, as the server is asked about it.
+export const chosenEdge = ({ from, to }) => from && { w: from, with: to };
+
 export function go(link) {
   location.hash = link;
 }

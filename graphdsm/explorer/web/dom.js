@@ -2,7 +2,7 @@
 
 export const find = (selector) => document.querySelector(selector);
 
-// make("p.note", { title }, "text", child, [more]). Children that are false, null or undefined are left out.
+// make("p.note", { title }, "text", child, [more]). Falsy children are left out, the number 0 among them.
 export function make(kind, properties = {}, ...children) {
   const [tag, ...classes] = kind.split(".");
   const { style = {}, ...others } = properties;

@@ -6,7 +6,7 @@
 import { edgeLink, here } from "address";
 import { fill, find, make, makeSvg, shortened } from "dom";
 import { separate } from "layout";
-import { thumbnail } from "parts";
+import { parallels, thumbnail } from "parts";
 import { network } from "source";
 
 const MOVE_MS = 320;
@@ -82,8 +82,7 @@ function point(key) {
 
 function linesOf(edges) {
   const { from, to } = here();
-  const parallels = Map.groupBy(edges, (edge) => JSON.stringify([edge.from, edge.to].sort()));
-  return [...parallels.values()].flatMap((group) =>
+  return parallels(edges).flatMap((group) =>
     group.map((edge, place) => {
       const paths = ["target", "line"].map((name) => makeSvg("path", { class: name }));
       const isChosen = [edge.from, edge.to].includes(from) && [edge.from, edge.to].includes(to);

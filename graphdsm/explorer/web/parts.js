@@ -4,8 +4,10 @@ import { isolated, make, note, section, shortened } from "dom";
 import { layerNamed, pictureAddress, soundAddress } from "source";
 
 export const layerColour = (name) => layerNamed.get(name)?.colour ?? "gray";
-export const layerDot = (name) => make("i.dot", { style: { "--colour": layerColour(name) } });
+export const dot = (colour) => make("i.dot", { style: { "--colour": colour } });
+export const layerDot = (name) => dot(layerColour(name));
 export const nameOf = (node) => [isolated(shortened(node.label, 120)), node.lang && make("small.lang", {}, node.lang)];
+export const labelsOf = (nodes) => nodes.map((node) => node.label).join(", ");
 export const wordChip = (node) => make("a.chip", { href: wordLink(node.key) }, nameOf(node));
 export const chips = (nodes) => make("p.chips", {}, nodes.map(wordChip));
 
@@ -28,8 +30,11 @@ export function drawnEdge(edge, role) {
 // The best few edges out of each node, with one edge for two nodes. More would hide the others.
 export function strongestEdges(edges, most) {
   const best = [...Map.groupBy(edges, (edge) => edge.from).values()].flatMap((own) => byRank(own).slice(0, most));
-  return [...Map.groupBy(byRank(best), (edge) => JSON.stringify([edge.from, edge.to].sort())).values()].map(([x]) => x);
+  return parallels(byRank(best)).map(([first]) => first);
 }
+
+// The edges in groups that join the same two nodes, either way round.
+export const parallels = (edges) => [...Map.groupBy(edges, ({ from, to }) => JSON.stringify([from, to].sort())).values()];
 
 export const byRank = (edges) => edges.toSorted((a, b) => a.rank - b.rank);
 

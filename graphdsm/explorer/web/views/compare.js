@@ -52,8 +52,12 @@ function drawChange({ node, sides, lost, kept, gained }, link) {
     content: make("span.stacked", {}, make("bdi.label", {}, node.label), make("small.lang", {}, side.name)),
   }));
   const [nodes, edges] = [[...centres], []];
-  const columns = [lost, kept, gained].map((words, i) => [words, i - 1, [[0], [0, 1], [1]][i]]);
-  for (const [words, along, owners] of columns) {
+  const columns = [
+    { words: lost, along: -1, owners: [0] },
+    { words: kept, along: 0, owners: [0, 1] },
+    { words: gained, along: 1, owners: [1] },
+  ];
+  for (const { words, along, owners } of columns) {
     const colour = along ? layerColour(sides[owners[0]].layer) : undefined;
     words.forEach((word, i) => {
       const across = (2 * i - words.length + 1) / Math.max(words.length, 10);

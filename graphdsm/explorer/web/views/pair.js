@@ -1,5 +1,5 @@
 // Two words: the neighbours that they share, the path between them, and their evidence.
-import { edgeLink, go, linkTo, wordLink } from "address";
+import { chosenEdge, edgeLink, go, linkTo, wordLink } from "address";
 import { counted, fill, make, note, section } from "dom";
 import { clearDrawing, draw, isNarrow } from "drawing";
 import { pairEvidence, showEdge } from "evidence";
@@ -24,7 +24,7 @@ export async function show(address) {
   const [onlyA, onlyB] = [a, b].map((centre) => others.filter((node) => lists(centre, node) && !both.includes(node)));
 
   const chain = make("p.chain", {}, "\u00a0");
-  const edge = address.from && { w: address.from, with: address.to };
+  const edge = chosenEdge(address);
   setScreen({
     title: `${a.label} and ${b.label}`,
     layers: { available: graph.available, chosen: [graph.layer] },

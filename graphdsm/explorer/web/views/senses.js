@@ -1,5 +1,5 @@
 // A word's senses: the groups that its neighbours fall into, each with a sentence.
-import { wordLink } from "address";
+import { chosenEdge, wordLink } from "address";
 import { make, note } from "dom";
 import { draw, isNarrow } from "drawing";
 import { showEdge } from "evidence";
@@ -40,7 +40,7 @@ export async function show(address) {
     place += drawn.length + 1.5;
   }
 
-  const edge = address.from && { w: address.from, with: address.to };
+  const edge = chosenEdge(address);
   const available = network.layers.filter((layer) => layer.of_words).map((layer) => layer.name);
   setScreen({
     title: `Senses of ${centre.label}`,

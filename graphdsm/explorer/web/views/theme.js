@@ -1,9 +1,9 @@
 // One theme of the map: its most typical words, and the edges among them.
-import { linkTo, wordLink } from "address";
+import { chosenEdge, linkTo, wordLink } from "address";
 import { counted, make, note, section } from "dom";
 import { draw, isNarrow } from "drawing";
 import { showEdge } from "evidence";
-import { chips, drawnEdge, edgesOf, strongestEdges } from "parts";
+import { chips, drawnEdge, edgesOf, labelsOf, strongestEdges } from "parts";
 import { setPanel, setScreen } from "screen";
 import { ask } from "source";
 import { freePlaces } from "views/word";
@@ -16,11 +16,8 @@ export async function show(address) {
   const keys = nodes.map((node) => node.key);
   const edges = edgesOf(graph).filter((edge) => keys.includes(edge.from) && keys.includes(edge.to));
   const places = freePlaces(keys, edges, 4);
-  const title = nodes
-    .slice(0, 3)
-    .map((node) => node.label)
-    .join(", ");
-  const edge = address.from && { w: address.from, with: address.to };
+  const title = labelsOf(nodes.slice(0, 3));
+  const edge = chosenEdge(address);
   setScreen({
     title,
     cypher: edge || { nodes: JSON.stringify(keys), layers: graph.layer, n: 10 },

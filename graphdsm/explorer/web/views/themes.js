@@ -3,7 +3,7 @@ import { linkTo } from "address";
 import { counted, isolated, make, note, number, section } from "dom";
 import { draw, stageArea } from "drawing";
 import { scatter } from "layout";
-import { hue, layerDot } from "parts";
+import { dot, hue, labelsOf, layerDot } from "parts";
 import { setPanel, setScreen } from "screen";
 import { ask, network } from "source";
 
@@ -44,14 +44,14 @@ export async function show(address) {
   );
   const bubbles = map.themes.map(({ size, nodes }, id) => ({
     key: `theme ${id}`,
-    label: nodes.map((node) => node.label).join(", "),
+    label: labelsOf(nodes),
     role: "bubble",
     at: { x: 0.92 * points[id].x, y: 0.92 * points[id].y },
     size: Math.max(NARROWEST, scale * widths[id]),
     colour: hue(Math.atan2(points[id].y, points[id].x) / (2 * Math.PI)),
     link: linkTo({ view: "theme", id, layers: address.layers }),
     content: nodes.slice(0, 3).map((node) => make("bdi.label", {}, node.label)),
-    card: () => [make("b", {}, counted(size, "word")), make("p", {}, nodes.map((node) => node.label).join(", "))],
+    card: () => [make("b", {}, counted(size, "word")), make("p", {}, labelsOf(nodes))],
   }));
   const tie = ([a, b, tie]) => ({
     from: `theme ${a}`,
@@ -71,14 +71,9 @@ function describe(map, bubbles) {
     .map(([kind, count]) => counted(count, kind));
   const layer = ({ name, meaning }) => [make("dt", {}, layerDot(name), name), make("dd", {}, meaning)];
   const row = ({ size, nodes }, id) => {
-    const words = isolated(
-      nodes
-        .slice(0, 4)
-        .map((node) => node.label)
-        .join(", "),
-    );
-    const dot = make("i.dot", { style: { "--colour": bubbles[id].colour } });
-    return make("li", {}, make("a", { href: bubbles[id].link }, dot, words), make("span.count", {}, number(size)));
+    const { link, colour } = bubbles[id];
+    const words = isolated(labelsOf(nodes.slice(0, 4)));
+    return make("li", {}, make("a", { href: link }, dot(colour), words), make("span.count", {}, number(size)));
   };
   const shown = map.count > map.themes.length ? `The ${map.themes.length} largest of ` : "";
   setPanel(

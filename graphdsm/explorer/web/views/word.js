@@ -1,5 +1,5 @@
 // A word among its neighbours. The nearer its rank, the nearer a neighbour stands, and linked ones stand side by side.
-import { edgeLink, linkTo, wordLink } from "address";
+import { chosenEdge, edgeLink, linkTo, wordLink } from "address";
 import { isolated, make, note, section } from "dom";
 import { draw, isNarrow } from "drawing";
 import { sentences, showEdge } from "evidence";
@@ -10,6 +10,7 @@ import {
   drawnEdge,
   edgesOf,
   gallery,
+  labelsOf,
   layerDot,
   message,
   nameOf,
@@ -39,21 +40,16 @@ export async function show(address) {
   const inside = edges.filter((edge) => steps.has(edge.from) && steps.has(edge.to));
   const leadsOut = (edge) => steps.get(edge.from) === 0 || steps.get(edge.to) > steps.get(edge.from);
   const spokes = byRank(inside.filter(leadsOut));
-  const others =
-    address.among === "no"
-      ? []
-      : strongestEdges(
-          inside.filter((x) => !leadsOut(x) && steps.get(x.to)),
-          2,
-        );
+  const crossLinks = inside.filter((edge) => !leadsOut(edge) && steps.get(edge.to) > 0);
+  const others = address.among === "no" ? [] : strongestEdges(crossLinks, 2);
   const reasons = Map.groupBy(spokes, (edge) => edge.to);
   const keys = [...new Set([...graph.centres, ...reasons.keys()])];
   const isStar = centres.length === 1 && graph.radius <= 1;
   const places = isStar ? starPlaces(keys, reasons, all) : freePlaces(keys, [...spokes, ...others]);
 
-  const edge = address.from && { w: address.from, with: address.to };
+  const edge = chosenEdge(address);
   setScreen({
-    title: centres.map((node) => node.label).join(", "),
+    title: labelsOf(centres),
     layers: { available: graph.available, chosen: graph.layers, several: true },
     ranks: spokes.length > 0 && { n, deepest: graph.deepest },
     cypher: { w: centres[0].key, layers: graph.layers.join(","), n, ...edge },
@@ -151,12 +147,8 @@ async function describe(centre, spokes, nodes, { more }) {
   const facts = Object.entries(properties).filter(
     ([name, value]) => value !== centre.label && `${name} ${value}` !== "frequency 0",
   );
-  const rows = [
-    ...Map.groupBy(
-      spokes.filter((edge) => edge.from === centre.key),
-      (edge) => edge.to,
-    ),
-  ];
+  const own = spokes.filter((edge) => edge.from === centre.key);
+  const rows = [...Map.groupBy(own, (edge) => edge.to)];
   const row = ([key, edges]) => {
     const ranks = edges.map((edge) => make("span", { title: edge.layer }, layerDot(edge.layer), String(edge.rank)));
     const why = make("a.why", { href: edgeLink(centre.key, key), ariaLabel: `Why ${nodes.get(key).label}` }, "why");
