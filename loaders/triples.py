@@ -47,7 +47,8 @@ def read_triples(path: PathLike, lang: str | None = None) -> Iterator[Triple]:
         >>> [fact[:3] for fact in read_triples("facts.csv")]
         [('dog', 'IsA', 'pet')]
     """
-    base = (lang or "").partition("-")[0]
+    lang = language_code(lang or "")
+    base = lang.partition("-")[0]
     with open_stream(path) as stream:
         having = f"\t/c/{base}" if lang and stream.peek(3) == b"/a/" else ""
         for triple in map(_triple, records(stream, _is_header, having=having)):

@@ -273,9 +273,10 @@ def test_mistakes_are_named_with_their_place(write, read, content, message):
         read(write("table.txt", content))
 
 
-def test_a_triples_language_may_have_an_underscore(write):
+@pytest.mark.parametrize("lang", ["pt-br", "pt_BR"])
+def test_a_triples_language_may_have_an_underscore(write, lang):
     path = write("facts.csv", "head,relation,tail,lang\ncão,IsA,animal,pt_BR\ndog,IsA,pet,en\n")
-    assert list(read_triples(path, "pt-br")) == [Triple("cão", "IsA", "animal", "pt-br", "pt-br")]
+    assert list(read_triples(path, lang)) == [Triple("cão", "IsA", "animal", "pt-br", "pt-br")]
 
 
 def test_indonesian_may_be_one_of_only_two_languages(write):
