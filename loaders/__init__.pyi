@@ -4,7 +4,7 @@ from .association_tables import Association
 from .associations import as_associations, read_associations
 from .chunks import Chunk, Passage, Passages
 from .corpus import corpus_files, read_corpus
-from .documents import Document, read_documents, read_parallel
+from .documents import Document, read_documents, read_parallel, translations_among
 from .errors import GraphDSMError, InputError
 from .format_names import TEXT_FORMATS
 from .frames import decode_picture
@@ -63,6 +63,7 @@ __all__ = [
     "read_vectors",
     "read_whole_table",
     "read_words",
+    "translations_among",
     "vector_words",
     "without_markup",
 ]

@@ -96,13 +96,30 @@ def read_parallel(path: PathLike) -> list[dict[str, str]]:
         if isinstance(nested := record.cells.get("translation"), dict):
             record.cells.update({language_code(name): text for name, text in nested.items()})
         langs = _languages(list(record.cells))
-        if "id" in record.cells and " " in record.text("id"):  # Indonesian, not an identifier
-            langs.append("id")
-        if len(row := {lang: text for lang in langs if (text := record.text(lang))}) > 1:
-            rows.append(row)
-    if not rows:
+        langs += ["id"] if "id" in record.cells else []
+        rows.append({lang: text for lang in langs if (text := record.text(lang))})
+    if not (rows := translations_among(rows)):
         raise InputError(f'{path} has no row in two languages. Give rows such as {{"en": "a dog", "de": "ein Hund"}}.')
     return rows
+
+
+def translations_among(rows: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The rows that have two languages or more. ``id`` is Indonesian if most of its cells have several words.
+
+    Args:
+        rows: Each one's texts by language code.
+
+    Returns:
+        Those rows, without ``id`` where that is an identifier.
+
+    Examples:
+        >>> translations_among([{"id": "7", "en": "a dog", "de": "ein Hund"}, {"id": "8", "en": "a cat"}])
+        [{'en': 'a dog', 'de': 'ein Hund'}]
+    """
+    cells = [row["id"] for row in rows if "id" in row]
+    if 2 * sum(" " in cell for cell in cells) < len(cells):
+        rows = [{lang: text for lang, text in row.items() if lang != "id"} for row in rows]
+    return [row for row in rows if len(row) > 1]
 
 
 def _names_languages(names: list[str]) -> bool:

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from .errors import InputError
 from .streams import PathLike
 from .tables import Record, ends_in_total, number, read_table
+from .word_tables import MISSING
 
 _PAIRS = [(f"{stem}{a}", f"{stem}{b}") for stem in ("word", "w", "term", "item", "concept") for a, b in ("12", "ab")]
 _PAIRS += [("cue", "target"), ("prime", "target"), ("source", "target")]
 _SCORES = ["score", "simlex999", "humanmean", "mean", "average", "averagescore", "avg", "similarity", "sim"]
 _SCORES += ["relatedness", "rating", "gold", "human"]
-_MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?"}
+_MISSING = {*MISSING, "none", "?"}
 _PART_OF_SPEECH = re.compile(r"(?<=.)[-_./#](n|v|j|a|r|nn|vb|jj|noun|verb|adj|adv)$", re.IGNORECASE)
 
 

@@ -283,3 +283,16 @@ def test_indonesian_may_be_one_of_only_two_languages(write):
     assert read_parallel(write("pairs.csv", "en,id\na dog,seekor anjing\n")) == [{"en": "a dog", "id": "seekor anjing"}]
     with pytest.raises(InputError, match="no row in two languages"):
         read_parallel(write("numbered.csv", "id,en\n1,a dog\n"))
+
+
+def test_the_whole_column_says_whether_id_is_indonesian(write):
+    rows = read_parallel(write("pairs.csv", "en,id\na dog,seekor anjing\nRun!,Lari!\na cat,seekor kucing\n"))
+    assert [row["id"] for row in rows] == ["seekor anjing", "Lari!", "seekor kucing"]
+    rows = read_parallel(write("named.csv", "id,en,de\n1,dog,Hund\n2 b,cat,Katze\n3,cow,Kuh\n"))
+    assert all(row.keys() == {"en", "de"} for row in rows)
+
+
+def test_a_spreadsheets_error_is_a_missing_rating(write):
+    with pytest.warns(UserWarning):
+        rows = read_ratings(write("ratings.csv", "word1,word2,score\ndog,cat,7\ndog,bus,#N/A\ncar,bus,8\n"))
+    assert [tuple(row) for row in rows] == [("dog", "cat", 7), ("car", "bus", 8)]

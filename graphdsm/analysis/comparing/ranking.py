@@ -88,6 +88,8 @@ def _by_overlap(net: BaseNetwork, a: LayerInfo, b: LayerInfo) -> list[Change]:
         raise InputError(f"No word has neighbours in both {a.name!r} and {b.name!r}.")
     first, second = (_by_rank(weights[ids][:, ids]) for weights in lists)
     lengths = np.sqrt(first.power(2).sum(axis=1) * second.power(2).sum(axis=1))
+    if not lengths.any():
+        raise InputError(f"No word has neighbours in both {a.name!r} and {b.name!r} that both layers know.")
     change = 1 - first.multiply(second).sum(axis=1) / np.maximum(lengths, 1e-12)
     frequencies = frequencies_in(net, [a, b], ids).tolist()
     rows = zip(names(net, ids), change.tolist(), *frequencies, lengths > 0)

@@ -17,7 +17,7 @@ from graphdsm.core.rows import is_frame, records_of
 from graphdsm.core.spelling import Spelling
 from graphdsm.errors import InputError
 from graphdsm.features.text.documents import Texts, count_matrix
-from graphdsm.loaders import Document, language_code, read_parallel
+from graphdsm.loaders import Document, language_code, read_parallel, translations_among
 
 MARGIN = 0.65
 DOCUMENT_MARGIN = 0.25
@@ -54,12 +54,8 @@ def _frame_translations(frame: Any) -> list[dict[str, str]]:
     rows = []
     for record in records_of(frame):
         cells = {language_code(column): cell for column, cell in record.items() if cell and isinstance(cell, str)}
-        if " " not in cells.get("id", ""):  # An identifier, not Indonesian.
-            cells.pop("id", None)
-        row = {lang: text for lang, text in cells.items() if _LANGUAGE_COLUMN.fullmatch(lang)}
-        if len(row) > 1:
-            rows.append(row)
-    if not rows:
+        rows.append({lang: text for lang, text in cells.items() if _LANGUAGE_COLUMN.fullmatch(lang)})
+    if not (rows := translations_among(rows)):
         raise InputError("No row has a text in two languages. Name each column by its language, such as en and de.")
     return rows
 
