@@ -13,7 +13,7 @@ MODULES = [graphdsm, graphdsm.database, graphdsm.demo, loaders]
 FUNCTIONS = {f"{module.__name__}.{name}": getattr(module, name) for module in MODULES for name in module.__all__}
 METHODS = {f"Network.{name}": value for name, value in inspect.getmembers(graphdsm.Network) if name[0] != "_"}
 PUBLIC = {name: value for name, value in (FUNCTIONS | METHODS).items() if inspect.isfunction(inspect.unwrap(value))}
-RAISE_NOTHING = {"loaders.is_archive", "loaders.language_code", "loaders.without_markup"}
+RAISE_NOTHING = {"loaders.is_archive", "loaders.language_code", "loaders.translations_among", "loaders.without_markup"}
 
 
 @pytest.mark.parametrize("name", PUBLIC)
