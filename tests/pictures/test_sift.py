@@ -54,7 +54,7 @@ def test_the_papers_vectors_are_summed_histograms_of_opencvs_sift(album):
         naive.append(np.bincount(cdist(points, encoder.codebook_).argmin(axis=1), minlength=len(encoder.codebook_)))
     assert np.array_equal(features.vectors, naive)
     links = sparse.csr_array(([1, 5], ([0, 0], [3, 20])), shape=(2, 36))
-    assert np.array_equal(links @ encoder.looks(features.vectors), [naive[3] + naive[20], 0 * naive[0]])
+    assert np.array_equal((links > 0) @ encoder.looks(features.vectors), [naive[3] + naive[20], 0 * naive[0]])
 
 
 def test_a_restored_encoder_puts_new_pictures_in_the_same_space(encoder, album, draw):
