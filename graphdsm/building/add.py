@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.garbage import no_collection
 from graphdsm._runtime.paths import Location, is_path
 from graphdsm._runtime.workers import connect
 from graphdsm.building.default_layer import FUSED, add_default_layer, stored_trust
@@ -64,7 +65,8 @@ def add(network: BaseNetwork, given: Request, scheduler: Any, scratch: Location 
         rules = _reading_rules(net, lists, renaming, renaming or _has_running_words(history))
         build = Build(network, settings, *rules, _scratch(stack, scratch), workers, stack)
         sources = [kind(requests, build) for kind, requests in reading.items()]
-        words_report = _add_words(net, sources, build, renaming)
+        with no_collection():
+            words_report = _add_words(net, sources, build, renaming)
         trust = {layer: values for layer, values in trust.items() if layer in net.layers}
         trust |= _add_layers(net, sources, build)
         _sort_layers(net, history, given)

@@ -49,8 +49,9 @@ class Dictionary:
         if not form.islower():
             return self._entries.get(form)
         usual, other = (form.capitalize(), form) if capital else (form, form.capitalize())
-        # Networks spell out the ligature, and the French dictionary does not.
-        lemma = self._entries.get(usual) or self._entries.get(other) or self._entries.get(form.replace("oe", "œ"))
+        lemma = self._entries.get(usual) or self._entries.get(other)
+        if not lemma and "oe" in form:  # Networks spell out the ligature, and the French dictionary does not.
+            lemma = self._entries.get(form.replace("oe", "œ"))
         return lemma and lemma.lower().replace("œ", "oe")
 
     def guesses(self, form: str) -> list[str]:

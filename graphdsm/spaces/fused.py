@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,17 @@ Standardiser = tuple[np.ndarray, np.ndarray]
 _STEEPEST = 0.13
 """No change in z moves the weight that ``_squash`` gives by more than so many times as much."""
 
-_Term = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""For one part: the output rows that it fills, its scores there, and the statistics of their targets."""
+
+class _Term(NamedTuple):
+    """One part's share of a block of scores."""
+
+    rows: np.ndarray
+    runs: np.ndarray
+    """The start and the stop of each run of columns that the part knows."""
+    scores: np.ndarray
+    """For those rows and columns of the block."""
+    targets: np.ndarray
+    """The statistics of all the block's targets."""
 
 
 class Fused(Space):
@@ -112,9 +121,10 @@ class Fused(Space):
         return np.ascontiguousarray(np.pad(stacked, [(0, 0), (0, 0), (0, 1)]))
 
     def _scores(self, sources: np.ndarray, lists: np.ndarray) -> np.ndarray:
-        ids, every = np.append(self.ids, np.int32(-1)), np.arange(len(sources))
+        ids = np.append(self.ids, np.int32(-1))
+        rows, runs = np.arange(len(sources)), _runs(np.ones(lists.shape[1], bool))
         terms = (
-            (every, np.nan_to_num(part.scores(ids[sources], ids[lists])), statistics.take(lists, axis=1))
+            _Term(rows, runs, np.nan_to_num(part.scores(ids[sources], ids[lists])), statistics.take(lists, axis=1))
             for part, statistics in zip(self.parts, self._statistics)
         )
         scores, mass = self._combine(sources, lists.shape[1], terms)
@@ -125,20 +135,18 @@ class Fused(Space):
         return scores
 
     def rows(self, targets: np.ndarray) -> Rows:
-        known = [np.flatnonzero(part.locate(targets) >= 0) for part in self.parts]
+        known = [part.locate(targets) >= 0 for part in self.parts]
         rows = [part.rows(targets[columns]) for part, columns in zip(self.parts, known)]
-        return partial(self._rows, rows, known, self._statistics.take(self.locate(targets)[None], axis=2))
+        statistics = self._statistics.take(self.locate(targets)[None], axis=2)
+        return partial(self._rows, rows, list(map(_runs, known)), statistics)
 
-    def _rows(self, rows: list[Rows], known: list[np.ndarray], statistics: np.ndarray, sources: np.ndarray) -> Any:
+    def _rows(self, rows: list[Rows], runs: list[np.ndarray], statistics: np.ndarray, sources: np.ndarray) -> Any:
         width = statistics.shape[-1]
 
         def terms() -> Iterator[_Term]:
             for k, part in enumerate(self.parts):
                 filled = np.flatnonzero(part.locate(sources) >= 0)
-                scores = rows[k](sources[filled])
-                if scores.shape[1] < width:
-                    scores = _spread(scores, known[k], np.zeros((len(filled), width), np.float32))
-                yield filled, scores, statistics[k]
+                yield _Term(filled, runs[k], rows[k](sources[filled]), statistics[k])
 
         return self._combine(self.locate(sources), width, terms())[0]
 
@@ -146,9 +154,9 @@ class Fused(Space):
         how = self.settings["how"]
         total = np.full((len(sources), width), how == "multiply", np.float32)
         mass = np.zeros_like(total)
-        for statistics, (filled, scores, targets) in zip(self._statistics, terms):
-            own = statistics.take(sources[filled], axis=1)
-            _add_term(total, mass, filled, scores, own, targets, how == "stouffer", how == "multiply")
+        for statistics, term in zip(self._statistics, terms):
+            own = statistics.take(sources[term.rows], axis=1)
+            _add_term(total, mass, *term, own, how == "stouffer", how == "multiply")
         if how == "stouffer":
             _squash(total.ravel(), mass.ravel())
         elif how == "multiply":
@@ -175,39 +183,41 @@ def _ratio(top: Any, bottom: np.ndarray) -> np.ndarray:
     return np.where(bottom > 1e-6, top / np.maximum(bottom, 1e-6), 0)
 
 
-@compiled()
-def _spread(scores: np.ndarray, columns: np.ndarray, out: np.ndarray) -> np.ndarray:
-    for i in range(len(scores)):
-        for j in range(len(columns)):
-            out[i, np.uint64(columns[j])] = scores[i, j]
-    return out
+def _runs(known: np.ndarray) -> np.ndarray:
+    """The start and the stop of each run of True."""
+    return np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2).astype(np.uint64)
 
 
 @compiled(steps=lambda total, *_: 10 * total.size)
 def _add_term(
     total: np.ndarray,
     mass: np.ndarray,
-    filled: np.ndarray,
+    rows: np.ndarray,
+    runs: np.ndarray,
     scores: np.ndarray,
-    sources: np.ndarray,
     targets: np.ndarray,
+    sources: np.ndarray,
     both_ways: bool,
     multiply: bool,
 ) -> None:
     half, zero = np.float32(0.5), np.float32(0)
-    for i, row in enumerate(filled):
+    for i, row in enumerate(rows):
         scale, shift, weight = sources[0, i], sources[1, i], sources[2, i]
         own = i if targets.shape[1] > 1 else 0
         scales, shifts, weights = targets[0, own], targets[1, own], targets[2, own]
-        s, t, m = scores[i], total[row], mass[row]
-        for j in range(len(s)):
-            z = s[j] * scale - shift
-            w = weight if weights[j] > 0 else zero
-            if both_ways:
-                z = half * (z + (s[j] * scales[j] - shifts[j]))
-                w = weight * weights[j]
-            t[j] = t[j] * max(z, zero) if multiply else t[j] + w * z
-            m[j] += w * w
+        s, t, m, done = scores[i], total[row], mass[row], np.uint64(0)
+        for run in range(len(runs)):
+            first, length = runs[run, 0], runs[run, 1] - runs[run, 0]
+            for step in range(length):
+                score, j = s[done + step], first + step
+                z = score * scale - shift
+                w = weight if weights[j] > 0 else zero
+                if both_ways:
+                    z = half * (z + (score * scales[j] - shifts[j]))
+                    w = weight * weights[j]
+                t[j] = t[j] * max(z, zero) if multiply else t[j] + w * z
+                m[j] += w * w
+            done += length
 
 
 @compiled(steps=lambda total, _: 10 * total.size, error_model="numpy")

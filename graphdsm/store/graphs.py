@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from graphdsm._runtime.batches import batches
+from graphdsm._runtime.garbage import no_collection
 from graphdsm.core.edges import Edges, check_view
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import Nodes
@@ -49,7 +48,7 @@ def multigraph(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np
     """One edge a layer, keyed by the layer's name."""
     if ids is None:
         _check_memory(layers, n)
-    with _no_collection():
+    with no_collection():
         graph = _nodes_only(nx.MultiDiGraph(), store, layers, n, ids)
         # Filling the adjacency dicts directly skips the checks that add_edges_from repeats for every edge.
         keys = node_keys(store.nodes, layers)
@@ -74,7 +73,7 @@ def simple_graph(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray 
     if ids is None:
         _check_memory([layer], n)
     found = edges_among(store, layer, n, ids)
-    with _no_collection():
+    with no_collection():
         graph = _nodes_only(nx.DiGraph() if edges == "directed" else nx.Graph(), store, [layer], n, ids)
         keys, backwards = node_keys(store.nodes, [layer]), graph._pred if edges == "directed" else graph._adj
         successors, predecessors = [graph._adj.get(key) for key in keys], [backwards.get(key) for key in keys]
@@ -152,15 +151,3 @@ def _check_memory(layers: Sequence[LayerInfo], n: int | None) -> None:
             f"This graph needs about {size(n) / 1e9:.1f} GB in networkx, and {free / 1e9:.1f} GB are free. "
             f"Ask for {f'n={fits}, ' if fits else ''}fewer layers, or only the part around some words."
         )
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Millions of new dicts would set off the garbage collector again and again, and none of them is garbage."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

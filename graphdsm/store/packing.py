@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.batches import batches
 from graphdsm.core.bundle import Pieces
 
 SUFFIX = "packed"
@@ -31,13 +32,16 @@ def packed(pieces: Pieces) -> Pieces | None:
     """The packed form of an .npy file's header and data; None if it is better left as it is."""
     from zstandard import ZstdCompressor
 
+    from graphdsm._runtime.workers import LOCAL
+
     header, data = (np.frombuffer(piece, np.uint8) for piece in pieces)
     if len(data) < SMALLEST:
         return None
-    compressor, head = ZstdCompressor(1), BLOCK - len(header)
+    head = BLOCK - len(header)
 
     def frames(content: np.ndarray) -> list[bytes]:
         blocks = np.pad(content, (0, -len(content) % BLOCK)).reshape(-1, BLOCK // 4, 4)
+        compressor = ZstdCompressor(1)
         return [compressor.compress(planes) for planes in np.ascontiguousarray(blocks.transpose(0, 2, 1))]
 
     starts = range(0, len(data), BLOCK)
@@ -45,8 +49,8 @@ def packed(pieces: Pieces) -> Pieces | None:
     if sum(map(len, sample)) > WORTHWHILE * BLOCK * len(sample):
         return None
     blocks = frames(np.append(header, data[:head]))
-    for start in range(head, len(data), _AT_ONCE * BLOCK):
-        blocks += frames(data[start : start + _AT_ONCE * BLOCK])
+    for some in LOCAL.map(frames, batches(data[head:], _AT_ONCE * BLOCK)):
+        blocks += some
     ends = np.cumsum([8 * (len(blocks) + 1), *map(len, blocks)])[1:]
     return [np.append(len(header) + len(data), ends).astype("<i8").tobytes(), *blocks]
 

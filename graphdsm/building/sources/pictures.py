@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from graphdsm._runtime.garbage import no_collection
 from graphdsm.building.history import History
 from graphdsm.building.request import Request
 from graphdsm.building.sources.automatic_tags import MOST_TAGS, automatic_tags, check_taggable, words_to_try
@@ -39,6 +40,7 @@ class PictureSource(TaggedSource):
             check_taggable(given, history)
         return requests
 
+    @no_collection()
     def read(self, requests: Sequence[Request]) -> None:
         from graphdsm.features.pictures import picture_encoder, restore_encoder
 

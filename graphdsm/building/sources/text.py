@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdsm._runtime.garbage import no_collection
 from graphdsm.building.request import Request
 from graphdsm.building.sentences import write_sentences
 from graphdsm.building.slicing import FOLDER, with_folders
@@ -75,7 +76,8 @@ class TextSource(Source):
         tokenizer = build.tokenizer.with_phrases([word for word in earlier if " " in word])
         phrase_count = self.min_count if self.finds_phrases else None
         rules = WordRules(build.names.lemmas, build.names.words, settings.pos, phrase_count)
-        self.corpus, forms = in_words(corpus, tokenizer, rules)
+        with no_collection():
+            self.corpus, forms = in_words(corpus, tokenizer, rules)
         kept = [*earlier, *(() if settings.min_count else build.lists.listed)]
         self.vocabulary = vocabulary(self.corpus, self.min_count, {forms.get(word, word) for word in kept})
         if not len(self.vocabulary):
