@@ -68,7 +68,8 @@ def eigenpairs(matrix: Any, rank: int, keys: np.ndarray, passes: int = 8) -> tup
         basis = _orthonormal(image)
         image = sparse_product(matrix, basis)
         if remaining:
-            image += np.float32(0.2) * np.sqrt(np.einsum("ij,ij->j", image, image).min()) * basis
+            basis *= np.float32(0.2) * np.sqrt(np.einsum("ij,ij->j", image, image).min())
+            image += basis
     values, rotation = _largest(basis.T @ image, rank)
     return values, image @ (rotation / values)
 
