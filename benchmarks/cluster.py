@@ -1,10 +1,8 @@
 """Build on real Dask workers: what passes through the client, and how much memory each worker needs.
 
-    python benchmarks/cluster.py TEXT... [--workers 1 2 4] [--shrink 16]
+    python benchmarks/cluster.py TEXT... [--workers 1 2 4]
 
 Each worker is a process of one thread on this machine. The script also checks that the network is the local one.
-A worker also needs room for the batch in hand, which on a small corpus outweighs its part of the counts. ``--shrink``
-makes chunks and batches so many times smaller, as they would be beside a larger corpus.
 """
 
 from __future__ import annotations
@@ -25,9 +23,7 @@ import psutil
 from distributed import Client, Future, LocalCluster
 
 import graphdsm
-from graphdsm.building.sources import text
 from graphdsm.cli.common import show
-from graphdsm.features.text import corpus
 
 STAGES = {
     "reading": "graphdsm.features.text.corpus.Corpus.read",
@@ -90,10 +86,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("text", type=Path, nargs="+")
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4])
-    parser.add_argument("--shrink", type=int, default=1)
     options = parser.parse_args()
-    text.CHUNK_BYTES //= options.shrink
-    corpus.BATCH_TOKENS //= options.shrink
     local = graphdsm.build(options.text).manifest
     for count in options.workers:
         place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": None}
