@@ -28,11 +28,9 @@ class Partition:
     @cached_property
     def agreement(self) -> float | None:
         """The mean adjusted Rand index with the other runs."""
-        from sklearn.metrics import adjusted_rand_score
-
         if not self.others:
             return None
-        return float(np.mean([adjusted_rand_score(self.groups, other) for other in self.others]))
+        return float(np.mean([_adjusted_rand(self.groups, other) for other in self.others]))
 
     @cached_property
     def stabilities(self) -> list[float | None]:
@@ -80,8 +78,27 @@ def ties(weights: csr_array, groups: np.ndarray, most: int) -> np.ndarray:
     return relative
 
 
+def _contingency(groups: np.ndarray, other: np.ndarray) -> csr_array:
+    """How many nodes each group shares with each of the other partition's."""
+    return coo_array((np.ones(len(groups)), (groups, other))).tocsr()
+
+
+def _adjusted_rand(groups: np.ndarray, other: np.ndarray) -> float:
+    """Hubert and Arabie's index. scikit-learn has it too, but takes as long to import as Leiden does to run."""
+
+    def pairs(sizes: np.ndarray) -> float:
+        return float(sizes @ (sizes - 1) / 2)
+
+    table = _contingency(groups, other)
+    in_both, in_first, in_second = pairs(table.data), pairs(table.sum(axis=1)), pairs(table.sum(axis=0))
+    if in_both == in_first == in_second:
+        return 1.0
+    by_chance = in_first * in_second / pairs(np.array([len(groups)]))
+    return (in_both - by_chance) / ((in_first + in_second) / 2 - by_chance)
+
+
 def _best_jaccard(groups: np.ndarray, other: np.ndarray) -> np.ndarray:
-    table = coo_array((np.ones(len(groups)), (groups, other))).tocsr()
+    table = _contingency(groups, other)
     cells = table.tocoo()
     unions = table.sum(axis=1)[cells.row] + table.sum(axis=0)[cells.col] - cells.data
     return np.maximum.reduceat(cells.data / unions, table.indptr[:-1])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -157,3 +158,14 @@ class Nodes:
     @cached_property
     def _index(self) -> dict[tuple[str, str, str], int]:
         return dict(zip(zip(self.kinds, self.names, self.langs), range(len(self))))
+
+
+def label(kind: str) -> str:
+    """A kind of node's label in Neo4j: ``Word`` for word, and ``SoundClip`` for sound_clip."""
+    return "".join(part.capitalize() for part in re.split(r"[\W_]+", kind))
+
+
+def with_plain_values(properties: dict[str, Any]) -> dict[str, Any]:
+    """networkx writes no list to GraphML or GEXF, so a word's forms are one string."""
+    forms = properties.get("forms")
+    return properties | {"forms": ", ".join(forms)} if isinstance(forms, list) else properties

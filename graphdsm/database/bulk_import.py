@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from graphdsm._runtime.progress import progress
+from graphdsm.core.nodes import label
 from graphdsm.database.bolt import element_ids, write_rows
 from graphdsm.database.connection import Database
 from graphdsm.database.payload import Payload
-from graphdsm.database.schema import label
 from graphdsm.database.server.process import BRIEF, Server, last_complaint
 from graphdsm.errors import DatabaseError
 

@@ -7,7 +7,6 @@ they get a public label, such as ``Word``, when the one ``GraphDSMNetwork`` node
 from __future__ import annotations
 
 import json
-import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ from functools import cached_property
 from typing import Any
 
 from graphdsm.core.manifest import LayerInfo, Manifest, check_layer_name
-from graphdsm.core.nodes import Node
+from graphdsm.core.nodes import Node, label
 from graphdsm.database.connection import Database
 from graphdsm.errors import DatabaseError
 
@@ -29,11 +28,6 @@ OUR_INDEXES = "graphdsm_(node|data|layer|community|word|image|document|kind_.+|v
 """The names of the indexes that graphdsm makes, as a regular expression."""
 
 _RECORD_KEYS = ("version", "load", "lineage", "manifest", "contents", "edge_keys")
-
-
-def label(kind: str) -> str:
-    """The public label of a kind of node: ``Word`` for word, and ``SoundClip`` for sound_clip."""
-    return "".join(part.capitalize() for part in re.split(r"[\W_]+", kind))
 
 
 def indexes(kinds: Iterable[str]) -> dict[str, tuple[str, str]]:

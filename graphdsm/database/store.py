@@ -25,7 +25,7 @@ from graphdsm.database.schema import TAGGED_IN, LoadedManifest, Published, publi
 from graphdsm.errors import DatabaseError, InputError
 
 T = TypeVar("T")
-NAMES_A_READ = 2000
+NAMES_A_READ = 600
 READERS = 3
 
 # One record of columns is far quicker to make and to receive than many. An edge with no rank comes with rank 0.

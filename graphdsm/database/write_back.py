@@ -8,9 +8,10 @@ from typing import Any
 
 import networkx as nx
 
+from graphdsm.core.nodes import label
 from graphdsm.database.bolt import element_ids, write_rows
 from graphdsm.database.from_networkx import directed_edges, edge_attributes, identity, layer_of, node_attributes
-from graphdsm.database.schema import EDGE_KEYS, NODE_KEYS, label
+from graphdsm.database.schema import EDGE_KEYS, NODE_KEYS
 from graphdsm.database.store import DatabaseStore
 from graphdsm.database.values import properties_of
 from graphdsm.errors import InputError

@@ -12,7 +12,7 @@ from graphdsm.analysis.partitions import inner_strengths, partition, ties
 from graphdsm.core.edges import Edges
 from graphdsm.exports.layout import by_distances, free_places, spiral
 from graphdsm.exports.selection import Selection
-from graphdsm.store.graphs import edges_among
+from graphdsm.store.subgraphs import edges_among
 
 NEIGHBOURS = 10
 LARGEST_LAID_OUT = 150

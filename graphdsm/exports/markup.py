@@ -12,10 +12,9 @@ from xml.sax.saxutils import escape
 
 import polars as pl
 
-from graphdsm.exports.arrangement import arrange
+from graphdsm.core.nodes import with_plain_values
 from graphdsm.exports.selection import Selection
 from graphdsm.palette import group_colour, layer_colours
-from graphdsm.store.graphs import with_plain_values
 from graphdsm.store.lookup import sole_language
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -67,6 +66,8 @@ def write_graphml(selection: Selection, path: Path) -> None:
 
 def write_gexf(selection: Selection, path: Path) -> None:
     """Nodes come placed and coloured by community, so that Gephi opens on a readable picture."""
+    from graphdsm.exports.arrangement import arrange
+
     places = arrange(selection)
     table = _NodeTable.of(selection, {id: {"community": place.community} for id, place in places.items()})
     attribute = '<attribute id="{}" title="{}" type="{}"/>\n'

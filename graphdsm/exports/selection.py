@@ -15,8 +15,8 @@ from graphdsm._runtime.progress import progress
 from graphdsm.core.edges import Edges
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.store.base import BaseNetwork, Names
-from graphdsm.store.graphs import around
 from graphdsm.store.lookup import node_groups, node_keys, require_words
+from graphdsm.store.subgraphs import around
 
 BLOCK_EDGES = 250_000
 
@@ -58,7 +58,8 @@ class Selection:
     def blocks(self) -> Iterator[tuple[LayerInfo, Edges]]:
         ids, chosen = np.fromiter(self.properties, np.int32), np.zeros(len(self.net.nodes), bool)
         chosen[ids] = True
-        sizes = [(layer, max(BLOCK_EDGES // max(layer.depth, 1), 1)) for layer in self.layers]
+        depths = [min(layer.depth, self.n or layer.depth) for layer in self.layers]
+        sizes = [(layer, max(BLOCK_EDGES // max(depth, 1), 1)) for layer, depth in zip(self.layers, depths)]
         pieces = [(layer, sources) for layer, size in sizes for sources in batches(ids, size)]
         for layer, sources in progress(pieces, "Exporting"):
             edges = self.net.store.edges(layer.name, sources, layer.max_rank(self.n))

@@ -11,6 +11,7 @@ from graphdsm._runtime.paths import Location
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.store.base import BaseNetwork, Names, reads
 from graphdsm.store.lookup import require_words
+from graphdsm.store.subgraphs import around
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -189,8 +190,6 @@ class GraphMethods(BaseNetwork):
     def _around(
         self, layers: list[LayerInfo], n: int | None, words: Names, radius: int, lang: str | None
     ) -> np.ndarray | None:
-        from graphdsm.store.graphs import around
-
         if words is None:
             return None
         ids = require_words(self.store, [words] if isinstance(words, str) else list(words), lang)

@@ -12,36 +12,16 @@ from graphdsm._runtime.batches import batches
 from graphdsm._runtime.garbage import no_collection
 from graphdsm.core.edges import Edges, check_view
 from graphdsm.core.manifest import LayerInfo
-from graphdsm.core.nodes import Nodes
-from graphdsm.core.repeats import Repeats
+from graphdsm.core.nodes import Nodes, with_plain_values
 from graphdsm.errors import InputError
 from graphdsm.store.edge_keys import EdgeKey
 from graphdsm.store.lookup import node_groups, node_keys, sole_language
 from graphdsm.store.protocol import Store
+from graphdsm.store.subgraphs import edges_among, undirected
 
 BYTES_AN_EDGE = 740
 """What networkx takes for one of our edges, measured on 64-bit CPython."""
 _EDGES_A_STEP = 1 << 15
-
-
-def around(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np.ndarray, radius: int) -> np.ndarray:
-    """The sorted ids within ``radius`` steps of the given ones, along out-edges."""
-    if radius < 0:
-        raise InputError(f"The radius must be 0 or more, not {radius}.")
-    reached = frontier = np.unique(ids)
-    for _ in range(radius):
-        targets = [store.edges(layer.name, frontier, layer.max_rank(n)).target for layer in layers]
-        frontier = np.setdiff1d(np.concatenate([frontier, *targets]), reached)
-        reached = np.union1d(reached, frontier)
-        if not len(frontier):
-            break
-    return reached
-
-
-def edges_among(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray | None) -> Edges:
-    """A layer's edges within neighbourhoods of size n that have both ends among the ids."""
-    edges = store.edges(layer.name, ids, layer.max_rank(n))
-    return edges if ids is None else edges[np.isin(edges.target, ids)]
 
 
 def multigraph(store: Store, layers: Sequence[LayerInfo], n: int | None, ids: np.ndarray | None) -> nx.MultiDiGraph:
@@ -82,14 +62,6 @@ def simple_graph(store: Store, layer: LayerInfo, n: int | None, ids: np.ndarray 
     return graph
 
 
-def undirected(edges: Edges, how: str) -> Edges:
-    """Each joined pair once, from its smaller id; for ``mutual``, only pairs joined both ways."""
-    low, high = np.minimum(edges.source, edges.target), np.maximum(edges.source, edges.target)
-    pairs = Repeats(low, high)
-    merged = Edges(pairs.source, pairs.target, pairs.largest(edges.weight), pairs.smallest(edges.rank))
-    return merged[pairs.count > 1] if how == "mutual" else merged
-
-
 def graph_edges(graph: nx.Graph, nodes: Nodes, layer: LayerInfo, ids: np.ndarray, n: int) -> Edges:
     """The nodes' out-edges in a layer as they now stand in a graph. An edge with no rank counts as rank 1."""
     if not graph.is_directed():
@@ -119,12 +91,6 @@ def _nodes_only(graph: Any, store: Store, layers: Sequence[LayerInfo], n: int | 
             identity = {"kind": kind, "name": name, "lang": lang} if lang else {"kind": kind, "name": name}
             graph.add_nodes_from([(keys[id], with_plain_values(properties) | identity)])
     return graph
-
-
-def with_plain_values(properties: dict[str, Any]) -> dict[str, Any]:
-    """networkx writes no list to GraphML or GEXF, so a word's forms are one string."""
-    forms = properties.get("forms")
-    return properties | {"forms": ", ".join(forms)} if isinstance(forms, list) else properties
 
 
 def _records(layer: LayerInfo, edges: Edges) -> Iterator[tuple[int, int, dict[str, Any]]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from graphdsm.core.manifest import LayerInfo
-from graphdsm.database.schema import USUAL_KINDS, label
+from graphdsm.core.nodes import label
+from graphdsm.database.schema import USUAL_KINDS
 from graphdsm.palette import layer_colours, node_colours
 from graphdsm.store.protocol import Store
 

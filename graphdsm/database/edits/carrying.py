@@ -6,12 +6,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from graphdsm.core.nodes import Node
+from graphdsm.core.nodes import Node, label
 from graphdsm.database.bolt import element_ids, write_rows
 from graphdsm.database.connection import Database
 from graphdsm.database.edits.baseline import Edge, Ledger, Properties
 from graphdsm.database.edits.matching import Plan
-from graphdsm.database.schema import label
 
 _NODE = "MATCH (n) WHERE elementId(n) = row.node AND n._load = $load "
 _ENDS = _NODE + "MATCH (v) WHERE elementId(v) = row.target AND v._load = $load "

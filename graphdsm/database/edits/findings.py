@@ -8,9 +8,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from graphdsm.core.nodes import Node
+from graphdsm.core.nodes import Node, label
 from graphdsm.database.edits.baseline import Baseline, Edge, Properties
-from graphdsm.database.schema import label
 from graphdsm.errors import DatabaseError
 
 WEIGHT_TOLERANCE = 1e-6

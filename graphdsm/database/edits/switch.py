@@ -14,14 +14,13 @@ import neo4j
 
 from graphdsm._runtime.batches import batches
 from graphdsm._runtime.progress import progress
-from graphdsm.core.nodes import Node
+from graphdsm.core.nodes import Node, label
 from graphdsm.database.bolt import element_ids
 from graphdsm.database.connection import Database
 from graphdsm.database.edits.baseline import Baseline, Properties
 from graphdsm.database.edits.findings import Edits
 from graphdsm.database.edits.matching import Plan
 from graphdsm.database.failures import OutOfMemory
-from graphdsm.database.schema import label
 
 MOVES_A_WRITE = 10_000
 """Where the server has not the memory for all at once."""

@@ -7,6 +7,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
+from graphdsm.core.nodes import label
 from graphdsm.cypher import Query
 from graphdsm.errors import InputError
 from graphdsm.explorer.session import Answer, Question, Session
@@ -72,8 +73,6 @@ def _listed(given: str) -> list[str]:
 
 
 def _statement(session: Session, text: str, ids: Sequence[int], layers: Sequence[str], **values: Any) -> Answer:
-    from graphdsm.database.schema import label
-
     nodes = [session.net.nodes[id] for id in ids]
     kinds, langs = sorted({node.kind for node in nodes}), {node.lang for node in nodes}
     lang = nodes[0].lang or None if len(langs) == 1 and len(session.net.nodes.languages) > 1 else None

@@ -16,8 +16,8 @@ from graphdsm.exports.figures.diagram import INK, Drawn, Label, Line, check_coun
 from graphdsm.exports.layout import by_distances
 from graphdsm.palette import layer_colours, node_colours
 from graphdsm.store.base import BaseNetwork
-from graphdsm.store.graphs import around, edges_among, undirected
 from graphdsm.store.protocol import layers_with_edges
+from graphdsm.store.subgraphs import around, edges_among, undirected
 
 CROSS_LINKS = 2
 """Each neighbour shows so many of its own edges, faintly."""
