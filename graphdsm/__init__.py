@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from graphdsm.evaluation.search import evaluate_search
     from graphdsm.network import Network, align, build, editing, embed, open
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
 
 __all__ = [
     "DatabaseError",
