@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from graphdsm.analysis.adjacency import layer_matrix, names
 from graphdsm.analysis.evidence.quoting import quoting
 from graphdsm.analysis.units import units
+from graphdsm.core.edges import ranks_in_order
 from graphdsm.core.manifest import LayerInfo
 from graphdsm.core.nodes import CONTENT
 from graphdsm.errors import InputError, StorageError
@@ -100,5 +101,5 @@ def _by_rank(weights: csr_array) -> csr_array:
     """1 / sqrt(rank) for each row's best entries."""
     rows = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
     ranks = np.empty(weights.nnz)
-    ranks[np.lexsort((-weights.data, rows))] = np.arange(weights.nnz) - weights.indptr[rows] + 1
+    ranks[np.lexsort((-weights.data, rows))] = ranks_in_order(rows)
     return csr_array((np.where(ranks <= OVERLAP_DEPTH, ranks**-0.5, 0), weights.indices, weights.indptr), weights.shape)
